@@ -1,0 +1,1 @@
+"""Finding, tokenizing and restoring identifiers. Imports neither OpenTelemetry nor an LLM SDK."""

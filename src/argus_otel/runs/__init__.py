@@ -1,0 +1,1 @@
+"""Span trees to runs, and runs to ASF, ERR and CPCS."""

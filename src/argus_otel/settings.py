@@ -1,0 +1,137 @@
+"""Settings from the environment or from `instrument(...)`, checked once."""
+
+import hmac
+import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from argus_otel.config import Config, check_choice, read_config
+from argus_otel.errors import SettingsError
+
+_PREFIX = "OTEL_ARGUS_"
+_CAPTURE = "OTEL_INSTRUMENTATION_GENAI_CAPTURE_MESSAGE_CONTENT"
+_SWITCH = ["on", "off"]
+_CHOICES = {  # the default comes first
+    "phi_mode": ["detect", "tokenize", "block", "off"],
+    "scrub": _SWITCH,
+    "scoring": _SWITCH,
+    "runs": ["process", "collector"],
+    "record_unsampled": _SWITCH,
+}
+_VARIABLES = [_PREFIX + name.upper() for name in (*_CHOICES, "phi_key", "phi_key_file", "config")]
+_PROCESS_KEY = secrets.token_bytes(32)
+
+
+@dataclass(frozen=True)
+class Settings:
+    phi_mode: str = "detect"
+    key: bytes = field(default=_PROCESS_KEY, repr=False)
+    scrub: bool = True
+    scoring: bool = True
+    runs: str = "process"
+    record_unsampled: bool = True
+    capture_content: bool = False
+    config: Config = field(default_factory=Config)
+    problems: tuple[str, ...] = ()
+    """What was wrong. The defaults stand in, and an enforcing mode refuses every call."""
+
+    @property
+    def enforcing(self) -> bool:
+        return self.phi_mode in ("tokenize", "block")
+
+    @property
+    def has_own_key(self) -> bool:
+        return self.key is not _PROCESS_KEY
+
+    def keyed_hash(self, purpose: str, value: str) -> str:
+        message = f"{purpose}:{value}".encode(errors="surrogatepass")
+        return hmac.digest(self.key, message, "sha256")[:12].hex()
+
+
+def load_settings(**arguments: Any) -> Settings:
+    """Never raises: see `Settings.problems`. Arguments are the variables' names, as in `phi_mode="block"`."""
+    given: dict[str, Any] = {name: value for name, value in os.environ.items() if name.startswith(_PREFIX)}
+    capture = arguments.pop("capture_message_content", None)
+    given |= {_PREFIX + name.upper(): value for name, value in arguments.items() if value is not None}
+    if arguments.get("phi_key_file") and not arguments.get("phi_key"):
+        given.pop(_PREFIX + "PHI_KEY", None)
+    problems: list[str] = []
+
+    @contextmanager
+    def checked() -> Iterator[None]:
+        try:
+            yield
+        except SettingsError as error:
+            problems.append(str(error))
+
+    for variable in given:
+        with checked():
+            check_choice("setting", variable, _VARIABLES)
+
+    chosen = {name: allowed[0] for name, allowed in _CHOICES.items()}
+    chosen["phi_mode"] = "block"  # stays only if the mode is mistyped, which must fail closed
+    for name, allowed in _CHOICES.items():
+        with checked():
+            variable = _PREFIX + name.upper()
+            choice = _spelling(given.get(variable, "")) or allowed[0]
+            check_choice(f"value of {variable}", choice, allowed)
+            chosen[name] = choice
+
+    key, config = _PROCESS_KEY, Config()
+    with checked():
+        key = _read_key(given.get(_PREFIX + "PHI_KEY"), given.get(_PREFIX + "PHI_KEY_FILE"))
+    with checked():
+        if path := given.get(_PREFIX + "CONFIG"):
+            config = read_config(path)
+
+    capture = _spelling(os.environ.get(_CAPTURE, "") if capture is None else capture)
+    return Settings(
+        phi_mode=chosen["phi_mode"],
+        key=key,
+        scrub=chosen["scrub"] == "on",
+        scoring=chosen["scoring"] == "on",
+        runs=chosen["runs"],
+        record_unsampled=chosen["record_unsampled"] == "on",
+        capture_content=capture in ("on", "span_only", "event_only", "span_and_event"),
+        config=config,
+        problems=tuple(problems),
+    )
+
+
+def _spelling(value: object) -> str:
+    text = str(value).strip().lower()
+    return {"true": "on", "false": "off"}.get(text, text)
+
+
+def _read_key(key: str | bytes | None, path: str | None) -> bytes:
+    if key:
+        return key if isinstance(key, bytes) else os.fsencode(key)
+    if not path:
+        return _PROCESS_KEY
+    try:
+        content = Path(path).read_bytes().strip()
+    except OSError as error:
+        raise SettingsError(f"{_PREFIX}PHI_KEY_FILE: {error}") from None
+    if not content:
+        raise SettingsError(f"{_PREFIX}PHI_KEY_FILE: {path} is empty")
+    return content
+
+
+_active: Settings | None = None
+
+
+def active_settings() -> Settings:
+    """The instrumentor's settings; without an instrumentor, the environment's."""
+    global _active
+    if _active is None:
+        _active = load_settings()
+    return _active
+
+
+def activate(settings: Settings | None) -> None:
+    global _active
+    _active = settings

@@ -1,0 +1,1 @@
+"""Names, instruments, the span processor and the scrubber."""

@@ -1,0 +1,1 @@
+"""Provider JSON to one typed exchange. Imports neither OpenTelemetry nor an LLM SDK."""
