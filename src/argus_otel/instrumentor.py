@@ -1,0 +1,70 @@
+"""The entry point that `opentelemetry-instrument` loads."""
+
+from collections.abc import Collection
+from contextlib import ExitStack
+from typing import Any
+
+from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
+
+from argus_otel import errors, settings
+from argus_otel.clients import patching
+from argus_otel.errors import contained
+from argus_otel.telemetry import background, labels, runtime
+from argus_otel.telemetry.providers import Providers
+
+NO_KEY = (
+    "tokenize has no key, so tokens differ between processes and restarts; "
+    "set OTEL_ARGUS_PHI_KEY or OTEL_ARGUS_PHI_KEY_FILE"
+)
+
+
+class ArgusInstrumentor(BaseInstrumentor):
+    """Checks, scores and traces the model calls of this process.
+
+    `instrument()` takes `tracer_provider`, `meter_provider` and `logger_provider` (by default the global ones,
+    even if they are set later) and any setting, as in `phi_mode="block"`.
+    """
+
+    def instrumentation_dependencies(self) -> Collection[str]:
+        return ()
+
+    def _instrument(
+        self,
+        tracer_provider: Any = None,
+        meter_provider: Any = None,
+        logger_provider: Any = None,
+        **arguments: Any,
+    ) -> None:
+        self._undo = undo = ExitStack()
+        chosen = settings.load_settings(**arguments)
+        settings.activate(chosen)
+        undo.callback(settings.activate, None)
+        labels.forget()
+
+        current = runtime.Runtime(chosen, tracer_provider, meter_provider, logger_provider)
+        runtime.activate(current)
+        undo.callback(runtime.activate, None)
+
+        # If we fail to load, the app runs on without us. So enforcement comes before all else.
+        patching.install(current)
+        undo.callback(patching.uninstall)
+
+        _announce(chosen)
+        with contained("background"):
+            background.start()
+        with contained("providers"):
+            Providers(undo, current, patching.finish_open_calls)
+        undo.callback(background.drain)
+        undo.callback(patching.finish_open_calls)
+
+    def _uninstrument(self, **_arguments: Any) -> None:
+        self._undo.close()
+
+
+def _announce(chosen: settings.Settings) -> None:
+    consequence = "model calls are refused" if chosen.enforcing else "the default stands in"
+    for problem in chosen.problems:
+        errors.counts["settings"] += 1
+        errors.log.error("argus-otel: %s (%s until this is fixed)", problem, consequence)
+    if chosen.phi_mode == "tokenize" and not chosen.has_own_key:
+        errors.warn_once(NO_KEY)

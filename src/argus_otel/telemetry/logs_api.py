@@ -1,0 +1,15 @@
+"""OpenTelemetry's logs API, which moved in 1.46. The old name warns there, and the new one is missing before."""
+
+from importlib.util import find_spec
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING or find_spec("opentelemetry.logs"):
+    from opentelemetry import logs
+    from opentelemetry.logs import Logger, LoggerProvider, LogRecord, SeverityNumber
+    from opentelemetry.sdk import logs as sdk_logs
+else:
+    from opentelemetry import _logs as logs
+    from opentelemetry._logs import Logger, LoggerProvider, LogRecord, SeverityNumber
+    from opentelemetry.sdk import _logs as sdk_logs
+
+__all__ = ["LogRecord", "Logger", "LoggerProvider", "SeverityNumber", "logs", "sdk_logs"]
