@@ -1,0 +1,80 @@
+"""What a detector reports, and the edits that hide it."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import Literal, NamedTuple
+
+Confidence = Literal["high", "low"]
+
+KIND = "[A-Z][A-Z0-9_]{0,31}"
+TOKEN = re.compile(rf"\[{KIND}_TOKEN_[0-9A-F]{{16}}\]")
+
+# A run of JSON numbers after a key, a string or an opening bracket. Group 1 is the quote at that depth.
+_JSON_NUMBERS = re.compile(
+    r'(?:(?<!\\)(\\*+")\s*+[:,]|\A\s*+\[|[}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++'
+)
+_NUMBER = re.compile(r"-?\d[\d.]*+(?:[eE][+-]?\d+)?+")
+_AFTER_VALUE = re.compile(r"(?:\s|\\++[nrt])*+[,}\]]")
+
+
+class Finding(NamedTuple):
+    start: int
+    end: int
+    kind: str
+    confidence: Confidence
+    rule: str = ""
+    """The rule that fired, to trace a false alarm."""
+
+
+def merge(*lists: Iterable[Finding]) -> list[Finding]:
+    """Sort, and join overlaps so that nothing found is left out. The surer, then the longer, names the join."""
+    merged: list[Finding] = []
+    for finding in sorted(chain(*lists), key=lambda finding: finding.start):
+        if merged and finding.start < merged[-1].end:
+            last = merged[-1]
+            best = max(last, finding, key=lambda one: (one.confidence == "high", one.end - one.start))
+            merged[-1] = Finding(last.start, max(last.end, finding.end), *best[2:])
+        else:
+            merged.append(finding)
+    return merged
+
+
+def mask(text: str, findings: Iterable[Finding]) -> str:
+    """Replace each finding by its kind, as in `[NAME]`."""
+    return "".join(
+        f"{kept}{quote}[{kind}]{quote}" if kind else kept for kept, _, kind, quote in cut(text, findings)
+    )
+
+
+def cut(text: str, findings: Iterable[Finding]) -> Iterator[tuple[str, str, str, str]]:
+    """Yield (text kept, value, kind, quote) for each finding, then the rest with an empty kind.
+
+    `quote` is what a replacement needs around it where the value is a bare JSON number.
+    """
+    findings = merge(findings)
+    numeric = any(_NUMBER.fullmatch(text, finding.start, finding.end) for finding in findings)
+    numbers = _json_numbers(text) if numeric else []
+    done = 0
+    for start, end, kind, _, _ in findings:
+        quote = ""
+        if index := bisect_right(numbers, start, key=lambda number: number[0]):
+            number = numbers[index - 1]
+            if end <= number[1]:
+                start, end, quote = number
+        if start >= done:
+            yield text[done:start], text[start:end], kind, quote
+            done = end
+    yield text[done:], "", "", ""
+
+
+def _json_numbers(text: str) -> list[tuple[int, int, str]]:
+    numbers = []
+    quote = '"' if text.lstrip().startswith("[") else ""
+    for run in _JSON_NUMBERS.finditer(text):
+        quote = run[1] or quote
+        for number in _NUMBER.finditer(text, run.start(), run.end()):
+            if quote and _AFTER_VALUE.match(text, number.end()):
+                numbers.append((number.start(), number.end(), quote))
+    return numbers

@@ -1,0 +1,60 @@
+"""Word lists. scripts/build_phi_words.py builds those under words/; the short ones are written here."""
+
+import re
+from pathlib import Path
+
+_FOLDER = Path(__file__).parent / "words"
+
+
+def terms(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+class WordList:
+    """A file with one line for each first three letters. It loads in a millisecond and stays its own size."""
+
+    def __init__(self, name: str) -> None:
+        self._path = _FOLDER / f"{name}.txt"
+        self._lines: dict[str, str] = {}
+
+    def __contains__(self, word: str) -> bool:
+        if not self._lines:
+            lines = self._path.read_text("ascii").splitlines()
+            self._lines = {line[:3].partition(" ")[0]: f" {line} " for line in lines}
+        return f" {word} " in self._lines.get(word[:3], "")
+
+    def read(self) -> list[str]:
+        return self._path.read_text("ascii").split()
+
+
+EVERYDAY = WordList("everyday")
+"""Words that are far more often words than names: "brown", "hill", "mark"."""
+DICTIONARY = WordList("dictionary")
+"""English, medical and drug vocabulary, with no proper names."""
+GIVEN_NAMES = WordList("given_names")
+SURNAMES = WordList("surnames")
+COMMON_NAMES = WordList("common_names")
+"""The given names and surnames that many people have."""
+CITIES = WordList("cities")
+"""Cities of the United States, with "_" between words."""
+REGIONS = WordList("regions")
+"""States, countries and continents, which identify nobody."""
+
+FUNCTION_WORDS = terms("""
+    a about above after again against all also am an and any are as at be because been before being below
+    between both but by can could did do does doing down during each few for from had has have having he her
+    here hers him his how i if in into is it its just may me might more most must my no nor not now null of
+    off ok okay on once only or other our out over own per please re s shall she should since so some such
+    than that the their them then there these they this those through to too uh um under until up upon us
+    very via vs was we were what when where which while who whom whose why will with within without would
+    yeah yes yet you your true false none
+""")
+TITLES = terms("mr mrs ms mx miss mister dr drs doctor prof professor nurse")
+PARTICLES = terms("al bin bint da das de del della den der di dos du el ibn la le st ten ter van von")
+NOT_A_NAME_PART = (
+    TITLES
+    | (PARTICLES - {"le"})
+    | (FUNCTION_WORDS - {"will", "may"})
+    | terms("jr sr ii iii iv md rn np pa phd baby boy girl patient test unknown")
+)
+OPENS_CLAUSE = re.compile(r" (?:i|you|he|she|it|we|they|the|this|that|there|be|not|need|have|\d+)\b")
