@@ -1,0 +1,77 @@
+"""Checks against the JSON schemas that a request declares."""
+
+from typing import Any
+
+import msgspec
+
+from argus_otel.garvis.memory import bounded, lock
+
+MAX_BYTES = 4_000_000
+_COMPILED_BYTES_PER_BYTE = 20
+_DATA_KEYWORDS = ("const", "default", "enum", "example", "examples")
+_NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
+
+
+def _compiled_bytes(entry: tuple[Any, int]) -> int:
+    return entry[1] * _COMPILED_BYTES_PER_BYTE
+
+
+_compiled = bounded(MAX_BYTES, _compiled_bytes)
+
+
+def schema_fault(schema: Any, value: Any) -> str | None:
+    """What is first wrong with the value, "" when nothing is, and None for a schema that does not compile."""
+    try:
+        if (validator := _validator(schema)) is None:
+            return None
+        if validator.is_valid(value):
+            return ""
+        error = next(validator.iter_errors(value))
+    except (ValueError, RecursionError):  # nested past the validator's limit
+        return None
+    return (
+        ".".join(map(str, error.instance_path)) + (": " if error.instance_path else "") + str(error.message)
+    )
+
+
+def _validator(schema: Any) -> Any:
+    encoded = msgspec.msgpack.encode(schema)
+    key = hash(encoded)
+    with lock:
+        entry = _compiled.get(key)
+    if entry is None:
+        entry = (_compile(schema), len(encoded))
+        with lock:
+            _compiled[key] = entry
+    return entry[0]
+
+
+def _compile(schema: Any) -> Any:
+    import jsonschema_rs
+
+    try:
+        return jsonschema_rs.validator_for(_standard(schema), offline=True)
+    except (ValueError, jsonschema_rs.ReferencingError):
+        return None
+
+
+def _standard(schema: Any) -> Any:
+    """Gemini writes OpenAPI's dialect: "type": "STRING", "nullable", and limits as strings."""
+    if isinstance(schema, list):
+        return [_standard(item) for item in schema]
+    if not isinstance(schema, dict):
+        return schema
+    standard = {keyword: _keyword(keyword, value) for keyword, value in schema.items()}
+    return {"anyOf": [standard, {"type": "null"}]} if schema.get("nullable") is True else standard
+
+
+def _keyword(keyword: str, value: Any) -> Any:
+    if keyword in _DATA_KEYWORDS:
+        return value
+    if keyword in _NAMED_SCHEMAS and isinstance(value, dict):
+        return {name: _standard(schema) for name, schema in value.items()}
+    if isinstance(value, str) and keyword == "type":
+        return value.lower()
+    if isinstance(value, str) and keyword.startswith(("min", "max")) and value.isdecimal():
+        return int(value)
+    return _standard(value)
