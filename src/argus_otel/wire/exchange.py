@@ -34,6 +34,8 @@ class Request(Struct, kw_only=True):
     """The id of the earlier response or conversation, when the provider holds the history."""
     parameters: dict[str, Any] = {}
     """Sampling settings by their conventional names, such as `max_tokens`."""
+    partial: bool = False
+    """The model had more to go on than `messages`: history held by the provider, a file, or tools that it ran."""
 
 
 class Usage(Struct, kw_only=True, gc=False):
@@ -57,9 +59,12 @@ class Answer(Struct, kw_only=True):
     """Reasoning and further choices: checked for identifiers, but not scored."""
     id: str = ""
     model: str = ""
+    service_tier: str = ""
     finish_reasons: tuple[str, ...] = ()
     usage: Usage | None = None
     error: str = ""
     """The provider's error code, when the reply or stream carries one."""
     complete: bool = True
     """False for a stream whose terminal event did not arrive."""
+    readable: bool = True
+    """False when some of the reply was not in the format that the endpoint promises."""

@@ -1,0 +1,59 @@
+"""How a call relates to the one before it."""
+
+from typing import NamedTuple
+
+from xxhash import xxh3_128_hexdigest
+
+from argus_otel.wire.exchange import Answer, Message, Request, ToolCall
+
+
+class ToolResult(NamedTuple):
+    name: str
+    """Empty when the call that it answers is in history held by the provider."""
+    message: Message
+
+
+def new_tool_results(request: Request) -> list[ToolResult]:
+    """The results that follow the last assistant turn. Earlier ones were reported with an earlier call."""
+    messages, turn = request.messages, _last_answer(request.messages)
+    names = {call.id: call.name for call in messages[turn].tool_calls} if turn >= 0 else {}
+    results = (message for message in messages[turn + 1 :] if message.role == "tool")
+    return [ToolResult(names.get(message.tool_call_id, ""), message) for message in results]
+
+
+def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[list[str], list[str]]:
+    """Digests of what this call follows, and of what a call that continues it will follow.
+
+    System text is left out, because it often holds the time, and changes when one agent hands over to another.
+    """
+    turn = _last_answer(request.messages)
+    lines = [
+        _line(message.text, message.tool_calls) if message.role != "system" else ""
+        for message in request.messages
+    ]
+    history = request.continues + "".join(lines[: turn + 1])
+    asked = history + "".join(lines[turn + 1 :])
+    follows = [asked] + [history] * bool(history)
+    if answer is None:
+        leads = [asked]  # the app may try again
+    else:
+        leads = [asked + _line(answer.text, answer.tool_calls)]
+        if by_id:
+            leads += filter(None, (answer.id, request.continues))
+    return [_digest(text) for text in follows], [_digest(text) for text in leads]
+
+
+def _line(text: str, calls: tuple[ToolCall, ...]) -> str:
+    # Apps drop the words beside a tool call and re-encode its arguments, but must keep its id and name.
+    return "\0" + ("".join([call.id + call.name for call in calls]) if calls else text.strip())
+
+
+def _digest(text: str) -> str:
+    return xxh3_128_hexdigest(text.encode())
+
+
+def _last_answer(messages: list[Message]) -> int:
+    turn = len(messages) - 1
+    while turn >= 0 and messages[turn].role != "assistant":
+        turn -= 1
+    return turn

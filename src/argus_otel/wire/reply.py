@@ -1,0 +1,73 @@
+"""A reply's bytes to an `Answer`."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from argus_otel.wire.draft import Draft
+from argus_otel.wire.exchange import Answer
+from argus_otel.wire.format import MALFORMED, Format, as_list
+from argus_otel.wire.framing import DONE, Frames, Framing
+
+_BEDROCK_COUNTS = [
+    f"x-amzn-bedrock-{name}-token-count"
+    for name in ("input", "cache-read-input", "cache-write-input", "output")
+]
+
+
+class ReplyReader:
+    """Feed it as seldom as possible: decoding many chunks at once is far cheaper than one by one."""
+
+    def __init__(self, wire_format: Format, headers: Mapping[str, str]) -> None:
+        self._format = wire_format
+        self._frames = Frames()
+        self._draft = Draft()
+        if wire_format.provider == "aws.bedrock" or wire_format.operation == "embeddings":
+            self._read_headers(headers)
+
+    def _read_headers(self, headers: Mapping[str, str]) -> None:
+        """Most models behind InvokeModel report their tokens only here."""
+        *inputs, output = (
+            int(text) if (text := headers.get(name, "")).isdecimal() else None for name in _BEDROCK_COUNTS
+        )
+        self._draft.bill_apart(*inputs)
+        self._draft.bill(output=output)
+
+    @property
+    def is_stream(self) -> bool:
+        return self._frames.framing is not None and not self._frames.is_document
+
+    @property
+    def complete(self) -> bool:
+        return self._draft.answer.complete
+
+    def feed(self, data: bytes) -> None:
+        frames = self._frames.feed(data)
+        if framing := self._frames.framing:
+            for frame in frames:
+                try:
+                    read_frame(self._format, framing, frame, self._draft)
+                except MALFORMED:
+                    self._draft.answer.readable = False
+
+    def answer(self, whole: bool) -> Answer:
+        """`whole` says that the reply was read to its end."""
+        draft, rest = self._draft, self._frames.rest()
+        try:
+            if self.is_stream and self._frames.framing:
+                with suppress(*MALFORMED):  # a cut stream ends in half a frame
+                    read_frame(self._format, self._frames.framing, rest, draft)
+            elif whole and rest:
+                draft.answer.complete = True
+                for reply in as_list(self._format.decode_reply(rest)):
+                    self._format.read_reply(reply, draft)
+            return draft.build()
+        except MALFORMED:
+            return Answer(usage=draft.answer.usage, error=draft.answer.error, readable=False)
+
+
+def read_frame(wire_format: Format, framing: Framing, frame: bytes, draft: Draft) -> None:
+    event = framing.event(frame)
+    if event is DONE:
+        draft.finish()
+    elif event is not None:
+        wire_format.read_event(event, draft)
