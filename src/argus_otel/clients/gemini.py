@@ -1,0 +1,78 @@
+"""Google's google-genai, on the Gemini API and Vertex.
+
+One `generate_content` can make several billed requests, so each request is a call.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import msgspec
+
+from argus_otel.clients.call import Call, current_call, encode
+from argus_otel.clients.observer import Observer
+from argus_otel.clients.sdk import argument
+from argus_otel.clients.transports import receive_httpx, send_httpx, watch
+from argus_otel.errors import contained
+
+
+def request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
+    with Call(observer, argument(args, kwargs, 0, "http_request").url) as call:
+        return _receive(call, wrapped(*args, **kwargs))
+
+
+async def async_request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
+    with Call(observer, argument(args, kwargs, 0, "http_request").url) as call:
+        return _receive(call, await wrapped(*args, **kwargs))
+
+
+def attempt(_observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
+    outgoing, call = args[0], current_call.get()
+    has_body = outgoing.method.lower() not in ("get", "delete")
+    if call and has_body and (rewritten := call.send(outgoing.url, encode(outgoing.data or {}))):
+        outgoing = replace(outgoing, data=msgspec.json.decode(rewritten))
+    return wrapped(outgoing, *args[1:], **kwargs)
+
+
+def _receive(call: Call, response: Any) -> Any:
+    with contained("reply"):
+        body = response.response_stream
+        if isinstance(body, list):
+            body[:] = [call.receive(text.encode(), response.headers).decode() for text in body]
+        elif body is not None:
+            watch(call, body)
+    return response
+
+
+def _interaction(observer: Observer, args: Any, kwargs: Any) -> Call:
+    outgoing = argument(args, kwargs, 1, "request")
+    return Call(observer, str(outgoing.url) if outgoing.method == "POST" else "")
+
+
+def interaction(observer: Observer, wrapped: Any, _sdk: Any, args: Any, kwargs: Any) -> Any:
+    with _interaction(observer, args, kwargs) as call:
+        _check_interaction(call, args, kwargs)
+        response = wrapped(*args, **kwargs)
+        receive_httpx(call, response)
+        return response
+
+
+async def async_interaction(observer: Observer, wrapped: Any, _sdk: Any, args: Any, kwargs: Any) -> Any:
+    with _interaction(observer, args, kwargs) as call:
+        _check_interaction(call, args, kwargs)
+        response = await wrapped(*args, **kwargs)
+        receive_httpx(call, response)
+        return response
+
+
+def _check_interaction(call: Call, args: Any, kwargs: Any) -> None:
+    """The same request object serves every attempt, so it is checked here and the attempts are counted apart."""
+    outgoing = argument(args, kwargs, 1, "request")
+    if outgoing.method not in ("GET", "DELETE"):
+        send_httpx(call, outgoing)
+        call.record.attempts = 0
+
+
+def interaction_attempt(_observer: Observer, wrapped: Any, _hooks: Any, args: Any, kwargs: Any) -> Any:
+    if call := current_call.get():
+        call.record.attempts += 1
+    return wrapped(*args, **kwargs)

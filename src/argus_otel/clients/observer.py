@@ -1,0 +1,30 @@
+"""What all calls of one `instrument()` share. The heavy parts load with the first call."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from argus_otel.prices import Prices
+from argus_otel.telemetry.runtime import Runtime
+
+if TYPE_CHECKING:
+    from argus_otel.phi.gate import Gate
+    from argus_otel.telemetry.scoring import CallScoring
+
+
+class Observer:
+    def __init__(self, runtime: Runtime) -> None:
+        self.runtime = runtime
+        self.settings = runtime.settings
+        self.prices = Prices(runtime.settings.config.prices)
+
+    @cached_property
+    def gate(self) -> "Gate":
+        from argus_otel.phi.gate import Gate
+
+        return Gate(self.settings)
+
+    @cached_property
+    def scoring(self) -> "CallScoring":
+        from argus_otel.telemetry.scoring import CallScoring
+
+        return CallScoring(self.runtime)

@@ -1,0 +1,90 @@
+"""What is known of a call so far."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from argus_otel.clients.caller import Caller
+from argus_otel.phi.gate import Check
+from argus_otel.telemetry import semconv
+from argus_otel.telemetry.labels import label
+from argus_otel.telemetry.scope import Scope
+from argus_otel.telemetry.tally import Labels
+from argus_otel.wire.exchange import Answer, Request
+from argus_otel.wire.format import JSON, MALFORMED
+from argus_otel.wire.routes import Route
+
+
+@dataclass(slots=True)
+class CallRecord:
+    route: Route
+    scope: Scope
+    caller: Caller
+    started: int
+    """Times are nanoseconds since the epoch."""
+    first_chunk: int | None = None
+    ended: int = 0
+    model: str = ""
+    request: Request = field(default_factory=Request)
+    attempts: int = 0
+    answer: Answer | None = None
+    is_stream: bool = False
+    closed_early: bool = False
+    error: str = ""
+    """An exception's type or a provider's code. Never a message, which may quote the prompt."""
+    check: Check | None = None
+    response_check: Check | None = None
+
+    def read_request(self, body: JSON) -> None:
+        self.request, self.model = Request(partial=True), self.route.model
+        if not isinstance(body, dict):
+            return
+        if isinstance(model := body.get("model"), str):
+            self.model = model
+        if self.route.format:
+            try:
+                self.request = self.route.format.read_request(body)
+            except MALFORMED:  # the provider will have its say; the PHI check does not depend on the shape
+                return
+            self.request.partial |= bool(self.request.continues) or None in self.request.tools.values()
+
+    @property
+    def generated(self) -> Answer | None:
+        """The answer, if the model wrote one."""
+        answer = self.answer
+        if answer is None or (self.route.format and self.route.format.operation == "embeddings"):
+            return None
+        has_content = answer.text or answer.tool_calls or answer.other_text or not answer.readable
+        return answer if has_content or (answer.complete and not answer.error) else None
+
+    @property
+    def safety(self) -> float | None:
+        if self.check is None:
+            return None
+        scores = [check.safety for check in (self.check, self.response_check) if check]
+        return 0.0 if 0.0 in scores else None if None in scores else 1.0
+
+    @property
+    def place(self) -> Labels:
+        """The values of the labels in `call_metrics.PLACE`."""
+        workflow, agent = self.scope.workflow, self.scope.agent
+        return (
+            workflow and label(semconv.WORKFLOW_NAME, workflow),
+            agent and label(semconv.AGENT_NAME, agent),
+            label(semconv.REQUEST_MODEL, self.model) if self.model else None,
+        )
+
+    @property
+    def whereabouts(self) -> dict[str, Any]:
+        """What leads from a page to a line of code."""
+        known = {
+            semconv.CODE_FUNCTION: self.caller.function,
+            semconv.CODE_FILE: self.caller.file,
+            semconv.CODE_LINE: self.caller.line,
+            semconv.SERVER_ADDRESS: self.route.host,
+            semconv.SERVER_PORT: self.route.port,
+            semconv.PROVIDER: self.route.provider,
+            semconv.REQUEST_MODEL: self.model,
+            semconv.WORKFLOW_NAME: self.scope.workflow,
+            semconv.AGENT_NAME: self.scope.agent,
+        }
+        return {name: value for name, value in known.items() if value}

@@ -1,0 +1,155 @@
+"""A finished call to its span's attributes and the call metrics."""
+
+import re
+from collections.abc import Callable
+from typing import Any
+
+from opentelemetry.trace import Span, StatusCode
+
+from argus_otel.clients.billing import Bill, bill
+from argus_otel.clients.observer import Observer
+from argus_otel.clients.record import CallRecord
+from argus_otel.errors import contained
+from argus_otel.telemetry import audit, names, semconv
+from argus_otel.telemetry.call_metrics import PLACE, CallMetrics
+from argus_otel.telemetry.labels import label
+from argus_otel.wire.conversation import links, new_tool_results
+from argus_otel.wire.exchange import Answer, Message, Usage
+from argus_otel.wire.format import Format, as_json
+
+Attributes = dict[str, Any]
+
+
+def report(
+    observer: Observer,
+    record: CallRecord,
+    wire_format: Format,
+    span: Span,
+    redact: Callable[[str], str] | None,
+) -> None:
+    """Each part is contained apart, so that a failure in one loses nothing else."""
+    attributes = record.whereabouts | _outcome(record)
+    cost = None
+    with contained("cost"):
+        cost, basis = charged = bill(record, observer.prices)
+        if cost is not None:
+            attributes |= {names.COST: cost, names.COST_ESTIMATED: basis == "estimated"}
+        _count_bill(observer.runtime.metrics, record, charged)
+    with contained("metrics"):
+        _measure(observer.runtime.metrics, record, wire_format)
+    with contained("steps"):
+        attributes |= _steps(observer, record, wire_format)
+    if observer.settings.scoring:
+        with contained("scoring"):
+            attributes |= observer.scoring.score(
+                record.request,
+                None if record.error else record.generated,
+                operation=record.scope.agent or record.caller.function,
+                case=record.scope.case_hash and f"{record.scope.tenant}:{record.scope.case_hash}",
+                cost=cost,
+                safety=record.safety,
+                place=record.place,
+                span_context=span.get_span_context(),
+            )
+    if observer.settings.capture_content and redact:
+        with contained("content"):
+            attributes |= _content(record, redact)
+    span.update_name(f"{wire_format.operation} {record.model}".rstrip())
+    span.set_attributes(attributes)
+    if record.error:
+        span.set_status(StatusCode.ERROR)
+
+
+def _outcome(record: CallRecord) -> Attributes:
+    found: Attributes = {
+        semconv.REQUEST_PREFIX + name: value for name, value in record.request.parameters.items()
+    }
+    found[names.ATTEMPTS] = record.attempts
+    if record.check:
+        found |= audit.attributes(record.check)
+    if record.response_check and record.response_check.status != "unscanned":
+        found[names.PHI_RESPONSE_CLEAN] = record.response_check.clean
+    answer = record.answer or Answer()
+    usage = answer.usage or Usage()
+    if usage.input is not None:
+        found[semconv.INPUT_TOKENS] = usage.input
+    if usage.output is not None:
+        found[semconv.OUTPUT_TOKENS] = usage.output
+    if record.is_stream and record.first_chunk:
+        found[semconv.TIME_TO_FIRST_CHUNK] = (record.first_chunk - record.started) / 1e9
+    where_present = {
+        semconv.ERROR_TYPE: record.error,
+        names.CLOSED_EARLY: record.closed_early,
+        semconv.REQUEST_STREAM: record.is_stream,
+        semconv.RESPONSE_ID: answer.id,
+        semconv.RESPONSE_MODEL: answer.model,
+        semconv.FINISH_REASONS: answer.finish_reasons,
+        semconv.CACHE_READ_TOKENS: usage.cache_read,
+        semconv.CACHE_WRITE_TOKENS: usage.cache_write,
+        semconv.REASONING_TOKENS: usage.reasoning,
+    }
+    return found | {name: value for name, value in where_present.items() if value}
+
+
+def _count_bill(metrics: CallMetrics, record: CallRecord, charged: Bill) -> None:
+    labels = (charged.basis, *record.place)
+    metrics.calls.add(labels)
+    if charged.cost is not None:
+        metrics.cost.add(labels, charged.cost)
+
+
+def _measure(metrics: CallMetrics, record: CallRecord, wire_format: Format) -> None:
+    labels = {name: value for name, value in zip(PLACE, record.place, strict=True) if value}
+    labels |= {semconv.OPERATION: wire_format.operation, semconv.PROVIDER: record.route.provider}
+    failure = {semconv.ERROR_TYPE: label(semconv.ERROR_TYPE, record.error)} if record.error else {}
+    metrics.duration.record((record.ended - record.started) / 1e9, labels | failure)
+    if record.is_stream and record.first_chunk:
+        metrics.first_chunk.record((record.first_chunk - record.started) / 1e9, labels)
+    if usage := record.answer and record.answer.usage:
+        for kind, count in (("input", usage.input), ("output", usage.output)):
+            if count is not None:
+                metrics.tokens.record(count, labels | {semconv.TOKEN_TYPE: kind})
+
+
+def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attributes:
+    """What the run engine needs to see tools that have no spans, and to join calls that have no parent."""
+    found: Attributes = {}
+    answer = None if record.error else record.answer
+    if answer and answer.tool_calls:
+        found[names.TOOL_CALL_NAMES] = [call.name for call in answer.tool_calls]
+        found[names.TOOL_CALL_IDS] = [call.id for call in answer.tool_calls]
+    if results := new_tool_results(record.request):
+        pattern = observer.settings.config.runs.tool_error_pattern
+        found[names.TOOL_RESULT_NAMES] = [name for name, _ in results]
+        found[names.TOOL_RESULT_IDS] = [result.tool_call_id for _, result in results]
+        found[names.TOOL_RESULT_FAILED] = [
+            result.is_error or bool(re.match(pattern, result.text)) for _, result in results
+        ]
+    if not record.scope.in_run and record.request.messages:
+        follows, leads = links(record.request, answer, wire_format.holds_history)
+        found[names.FOLLOWS] = [observer.settings.keyed_hash("conversation", digest) for digest in follows]
+        found[names.LEADS] = [observer.settings.keyed_hash("conversation", digest) for digest in leads]
+    return found
+
+
+def _content(record: CallRecord, redact: Callable[[str], str]) -> Attributes:
+    def parts(message: Message) -> dict[str, Any]:
+        if message.role == "tool":
+            found = [
+                {"type": "tool_call_response", "id": message.tool_call_id, "response": redact(message.text)}
+            ]
+        else:
+            found = [{"type": "text", "content": redact(message.text)}] if message.text else []
+        for call in message.tool_calls:
+            found.append(
+                {"type": "tool_call", "id": call.id, "name": call.name, "arguments": redact(call.arguments)}
+            )
+        return {"role": message.role, "parts": found}
+
+    captured = {semconv.INPUT_MESSAGES: as_json(list(map(parts, record.request.messages)))}
+    if answer := record.generated:
+        ending = {"finish_reason": next(iter(answer.finish_reasons), "")}
+        captured[semconv.OUTPUT_MESSAGES] = as_json(
+            [parts(Message("assistant", answer.text, answer.tool_calls)) | ending]
+        )
+    return captured

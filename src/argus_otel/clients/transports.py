@@ -1,0 +1,137 @@
+"""Connects a call to the HTTP libraries' own objects, so that the app is handed no proxy.
+
+Hooks are set on the one response, hold it only weakly, and remove themselves when used.
+"""
+
+import weakref
+from collections.abc import AsyncIterator, Callable, Iterator
+from io import BytesIO
+from typing import Any
+
+from wrapt import ObjectProxy
+
+from argus_otel.clients.call import Call
+from argus_otel.clients.tap import Tap
+from argus_otel.errors import contained
+from argus_otel.wire.fields import Unreadable
+
+FILE = Unreadable("file", "body")
+
+
+def send_httpx(call: Call, request: Any) -> None:
+    """Check an httpx or httpx2 request, and rewrite it in place if need be."""
+    body = getattr(request, "_content", FILE)  # a multipart or streamed body has none
+    if (rewritten := call.send(str(request.url), body)) is not None:
+        request._content = rewritten
+        request.stream = type(request.stream)(rewritten)
+        request.headers["Content-Length"] = str(len(rewritten))
+
+
+def receive_httpx(call: Call, response: Any) -> None:
+    with contained("reply"):
+        if not response.is_success:
+            call.record.error = str(response.status_code)
+        elif not hasattr(response, "_content"):
+            watch(call, response)
+        elif (body := call.receive(response._content, response.headers)) is not response._content:
+            response._content = body
+            vars(response).pop("_text", None)
+
+
+def watch(call: Call, response: Any) -> Tap:
+    """Tap an unread response of httpx, httpx2, aiohttp, requests or urllib3."""
+    tap = Tap(call, response.headers)
+    if hasattr(response, "aiter_bytes"):
+        readers: dict[str, Callable[[Any], Any]] = {"iter_bytes": tap.read, "aiter_bytes": tap.aread}
+        if "content-encoding" not in response.headers:
+            readers |= {"iter_raw": tap.read, "aiter_raw": tap.aread}
+        _hook_readers(response, readers)
+        _hook_close(response, "aclose", tap)
+    elif hasattr(response, "iter_content"):
+        _hook_readers(response, {"iter_content": tap.read})
+    elif hasattr(response, "read_chunked"):
+        _hook_readers(response, {"stream": tap.read})
+    else:
+        response.content = _TappedContent(response.content, tap)
+        _hook_close(response, "release", tap)
+    _hook_close(response, "close", tap)
+    tap.close_with(response)
+    return tap
+
+
+def hook_read(response: Any, tap: Tap) -> None:
+    """For a urllib3 response that is one document: the app's first `read` takes all of it through the tap."""
+    reference, method = weakref.ref(response), type(response).read
+    body: BytesIO | None = None
+
+    def whole() -> Iterator[bytes]:
+        yield method(reference())
+
+    def read(amt: int | None = None, **_options: Any) -> bytes:
+        nonlocal body
+        body = body or BytesIO(b"".join(tap.read(whole())))
+        return body.read(amt)
+
+    response.read = read
+
+
+def _hook_readers(response: Any, readers: dict[str, Callable[[Any], Any]]) -> None:
+    """The first of these methods that is called goes through the tap. They call each other, so only that one."""
+    reference = weakref.ref(response)
+
+    def hook(name: str) -> Callable[..., Any]:
+        def read(*args: Any, **kwargs: Any) -> Any:
+            owner = reference()
+            for other in readers:
+                vars(owner).pop(other, None)
+            return readers[name](getattr(owner, name)(*args, **kwargs))
+
+        return read
+
+    for name in readers:
+        setattr(response, name, hook(name))
+
+
+def _hook_close(response: Any, name: str, tap: Tap) -> None:
+    reference, method = weakref.ref(response), getattr(type(response), name)
+
+    def close() -> Any:
+        tap.close()
+        if (owner := reference()) is not None:
+            vars(owner).pop(name, None)
+            return method(owner)
+        return None
+
+    setattr(response, name, close)
+
+
+class _TappedContent(ObjectProxy):  # type: ignore[misc]
+    """aiohttp's reader has slots, so it cannot take hooks. Only the SDK ever sees this."""
+
+    def __init__(self, content: Any, tap: Tap) -> None:
+        super().__init__(content)
+        self._self_tap = tap
+        self._self_lines: AsyncIterator[bytes] | None = None
+        self._self_body: BytesIO | None = None
+
+    def iter_any(self) -> AsyncIterator[bytes]:
+        chunks: AsyncIterator[bytes] = self._self_tap.aread(self.__wrapped__.iter_any())
+        return chunks
+
+    async def iter_chunks(self) -> AsyncIterator[tuple[bytes, bool]]:
+        async for chunk in self.iter_any():
+            yield chunk, False
+
+    async def readline(self, **_limits: Any) -> bytes:
+        self._self_lines = self._self_lines or self._lines()
+        return await anext(self._self_lines, b"")
+
+    async def _lines(self) -> AsyncIterator[bytes]:
+        async for chunk in self._self_tap.aread(aiter(self.__wrapped__)):
+            for line in chunk.splitlines(keepends=True):
+                yield line
+
+    async def read(self, size: int = -1) -> bytes:
+        if self._self_body is None:
+            self._self_body = BytesIO(b"".join([chunk async for chunk in self.iter_any()]))
+        return self._self_body.read(size)
