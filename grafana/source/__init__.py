@@ -1,0 +1,1 @@
+"""The source of the dashboards and the recording rules. `python -m grafana.source` writes them."""

@@ -1,0 +1,21 @@
+"""The generated files and their contents."""
+
+from pathlib import Path
+
+from grafana_foundation_sdk.cog.encoder import JSONEncoder
+
+from grafana.source.agents_and_cost import agents_and_cost
+from grafana.source.quality import quality
+from grafana.source.recording import recording_rules
+from grafana.source.safety import safety
+
+_GRAFANA = Path(__file__).parents[1]
+
+
+def generated_files() -> dict[Path, str]:
+    encoder = JSONEncoder(sort_keys=True, indent=2)
+    files = {_GRAFANA / "rules/recording.yaml": recording_rules()}
+    for define in (safety, quality, agents_and_cost):
+        board = define().build()
+        files[_GRAFANA / f"dashboards/{board.uid}.json"] = encoder.encode(board) + "\n"
+    return files
