@@ -15,7 +15,7 @@ from argus_otel.wire.exchange import Request
 Validator = Callable[[Any], object]
 """Gives True or False, a score from 0 to 1, or None when it does not apply. Raising fails the check."""
 
-_NPI = re.compile(r"npi(?<![a-z]npi)(?:[^a-z\d]|number|num|no|is|id){0,12}(\d{7,12})(?!\w)")
+_NPI = re.compile(r"npi(?:[^a-z\d]|number|num|no|is|id){0,12}(\d{7,12})(?!\w)")
 _CALLED_WRONG = re.compile(r"invalid|n(?:ot|'t) (?:a )?(?:valid|exist)|no such|non-?existent", re.IGNORECASE)
 
 

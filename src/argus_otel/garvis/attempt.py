@@ -18,14 +18,14 @@ current_attempt: ContextVar["Attempt | None"] = ContextVar("argus_attempt", defa
 class Attempt:
     def __init__(self, operation: str, task: Sequence[str], refuted: Sequence[str] = ()) -> None:
         self.operation = operation
-        self.task = task
+        self.task = [_uncorrected(text) for text in task]  # under another guard, it may hold that one's
         self.refuted = refuted
         """What earlier attempts said without support. It is no evidence, however it gets into a prompt."""
-        self.prompt: list[str] | None = None
+        self._prompt: list[Message] | None = None
         """The first call's system and user text, which no model of this attempt can have written."""
         self.partial = False
         """Whether that call had sources that we cannot read."""
-        self.tool_results: dict[str, None] = {}
+        self._tool_results: dict[str, Message] = {}
         self.cost: float | None = 0.0
         self.calls = 0
         self.unsafe = False
@@ -36,15 +36,21 @@ class Attempt:
     def note_call(self, request: Request, cost: float | None, safety: float | None) -> None:
         messages = request.messages
         with lock:
-            if self.prompt is None and any(turn.role == "user" for turn in messages):
+            if self._prompt is None and any(turn.role == "user" for turn in messages):
                 self.partial = request.partial
-                self.prompt = [turn.text for turn in messages if turn.role in ("system", "user")]
-            self.tool_results.update({turn.text: None for turn in messages if turn.role == "tool"})
+                self._prompt = [turn for turn in messages if turn.role in ("system", "user")]
+            self._tool_results.update({turn.text: turn for turn in messages if turn.role == "tool"})
             self.cost = None if cost is None or self.cost is None else self.cost + cost
             self.calls += 1
             self.unsafe |= safety == 0
         if self._outer:
             self._outer.note_call(request, cost, safety)
+
+    def gathered(self) -> list[str]:
+        """What the attempt's calls were given, beside the task, that no model wrote."""
+        with lock:
+            messages = [*(self._prompt or ()), *self._tool_results.values()]
+        return _texts(messages, self.refuted)
 
     def if_accepted(self, update: Callable[[], None]) -> None:
         """Hold back a change to the baselines until this attempt, and any around it, is accepted."""
@@ -67,11 +73,15 @@ def evidence(messages: Sequence[Message], attempt: Attempt | None) -> list[str]:
     """The system, user and tool texts without the guard's corrections, and the attempt's original task."""
     if attempt is None:  # an agent's worker thread has no context, but its prompt may hold a correction
         return [_uncorrected(turn.text) for turn in messages if turn.role != "assistant"]
-    texts = list(attempt.task)
+    return [*attempt.task, *_texts(messages, attempt.refuted)]
+
+
+def _texts(messages: Sequence[Message], refuted: Sequence[str]) -> list[str]:
+    texts = []
     for turn in messages:
         if turn.role != "assistant":
             text = _uncorrected(turn.text)
-            for quote in attempt.refuted if turn.role != "tool" else ():
+            for quote in refuted if turn.role != "tool" else ():
                 text = re.sub(rf"(?<!\w){re.escape(quote)}(?!\w)", " ", text) if quote in text else text
             texts.append(text)
     return texts

@@ -19,6 +19,12 @@ _PROSE_KEY = re.compile(
     re.IGNORECASE,
 )
 _ESTIMATE_KEY = re.compile(r"probab|confiden|likelihood|risk|score", re.IGNORECASE)
+_NAMED_WORD = re.compile(
+    r"\n[ *#-]*+([a-z][a-z _]{0,30})\**:[ *]++([a-z_]++)[ .*\r]*+(?=\n)"
+)  # "Action: appeal"
+_LABEL = re.compile(
+    r"\W{0,3}([\w-]++(?:(?: [\w-]++){1,2}(?!\.))?)[\s.*\"'`]{0,4}"
+)  # a classifier's whole answer
 _ESTIMATE_TOLERANCE = 0.15
 _PROSE_SPACES = 3
 
@@ -54,10 +60,13 @@ def decisions_of(output: Output) -> Decisions:
     if not (tools or fields):  # beside a tool call or fields, prose only explains
         text = "\n".join(prose)
         fields = {hash(topic): {int(stance)} for topic, stance in stances(text).items()}
+        for name, word in _NAMED_WORD.findall(f"\n{text.lower()}\n")[:MAX_VALUES] if ":" in text else ():
+            if not _PROSE_KEY.search(name):
+                fields.setdefault(hash(f"{name}:"), set()).add(_digest(canonical(word)))
         numbers, codes = figures(text)
+        if not (fields or numbers or codes) and (label := _LABEL.fullmatch(text)):
+            codes = set(label[1].lower().split())
         mentions = ({*map(_digest, sorted(numbers)[:MAX_VALUES])}, {*map(hash, sorted(codes)[:MAX_VALUES])})
-        if not (fields or numbers or codes) and (label := text.strip(" \n.*\"'`")).isidentifier():
-            fields = {hash("label"): {_digest(canonical(label))}}
     return Decisions(hash(output.text), tools, fields, estimates, mentions)
 
 

@@ -4,10 +4,11 @@ import re
 from collections import Counter
 from typing import Any
 
+from argus_otel.garvis.icd10 import find_codes
 from argus_otel.garvis.output import MAX_DEPTH, NOT_JSON, Output
 from argus_otel.garvis.values import canonical, figures, stances
 
-_WORD = re.compile(r"\w+")
+_WORD = re.compile(r"\w+(?:[+-](?!\w))?")  # "A+" is not "A-"
 
 
 def compare(output: Output, expected: Any) -> tuple[float, list[str]]:
@@ -21,6 +22,8 @@ def compare(output: Output, expected: Any) -> tuple[float, list[str]]:
     if not values:
         return float(not output.text.strip()), []
     share = sum(any(_says(item, value) for item in found) for value in values) / len(values)
+    if codes := len(set(find_codes(wanted.text))):  # naming several codes is no way to name the right one
+        share *= codes / max(codes, len(set(find_codes(output.text))))
     return share, ["the output is not the expected one"] if share < 1 else []
 
 
@@ -62,6 +65,8 @@ def _says(found: Any, wanted: Any) -> bool:
         return True
     if not isinstance(found, str) or wanted is None:
         return False
+    if isinstance(canonical(wanted), bool):
+        return stances(found).get("answer") is canonical(wanted)
     wanted = str(wanted)
     (numbers, codes), decided = figures(wanted), stances(wanted)
     if numbers or codes or decided:

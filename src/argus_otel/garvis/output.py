@@ -71,7 +71,7 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
         for key, item in value.items():
             yield from _leaves(item, f"{path}.{key}" if path else key, depth + 1)
     elif isinstance(value, list):
-        for item in value:
+        for item in value or [None]:  # "none of them" is an answer too
             yield from _leaves(item, path, depth + 1)
     else:
         yield path, value

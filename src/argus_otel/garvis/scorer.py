@@ -166,9 +166,7 @@ class GARVISScorer:
                 self._histories[occasion.operation] = history
 
         with lock:
-            history = self._histories.get(occasion.operation)
-            if history is None:
-                history = self._histories[occasion.operation] = History()
+            history = self._history(occasion.operation)
             inference_cost = cost_score(
                 (demands.budget_usd, cost),
                 (demands.budget_tokens, tokens),
@@ -194,6 +192,12 @@ class GARVISScorer:
             unsupported=grounded.unsupported if grounded else (),
             failed_checks=accurate.failures,
         )
+
+    def _history(self, operation: int) -> History:
+        try:
+            return self._histories[operation]
+        except KeyError:
+            return self._histories.setdefault(operation, History())
 
     def _demands_of(self, operation: str) -> Demands:
         """Validators load on first need, since they live in the app, which starts after us."""

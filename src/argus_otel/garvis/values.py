@@ -4,11 +4,15 @@ import re
 from typing import Any
 
 _NUMBER = re.compile(r"-?[$€£]?(?:0|[1-9]\d{0,2}(?:,\d{3}){1,4}|[1-9]\d{0,14})(?:\.\d+)?")
-_FIGURE = re.compile(r"\d[\w.,]*")
+_CODE = re.compile(r"[a-z]\d\w\.\w{1,4}")
+_GAP = re.compile(r"[\s_]+|(?<=[a-z])-(?=[a-z])")
+_CURRENCY = str.maketrans("", "", "$€£,")
+_FIGURE = re.compile(r"[0-9][\w.]*+(?:,\d{3}(?!\d)[\w.]*+)*+")
 _LETTERS = "abcdefghijklmnopqrstuvwxyz_"
 _LIST_NUMBER = re.compile(r"\n[ \t*#]*+\d{1,2}[.)][ *]")
-_NOT_WORDS = bytes(
-    byte if chr(byte).isalnum() or byte in b"'.,;" or byte > 127 else 32 for byte in range(256)
+_WORDS_AND_STOPS = bytes(
+    ord(".") if byte in b".,;!?\n" else byte if chr(byte).isalnum() or byte == ord("'") else ord(" ")
+    for byte in range(256)
 )
 
 # Each topic's words for yes, then its words for no.
@@ -43,12 +47,14 @@ def canonical(value: Any) -> Any:
         return value
     text = value.strip().lower().rstrip(".!")
     if _NUMBER.fullmatch(text):
-        return float(re.sub("[$€£,]", "", text))
+        return float(text.translate(_CURRENCY))
     if text in ("true", "yes", "false", "no"):
         return text in ("true", "yes")
     if stance := _STANCES.get(text.encode(errors="replace")):
         return stance
-    return "".join(filter(str.isalnum, text)) or text
+    if text.isalnum():
+        return text
+    return text.replace(".", "") if _CODE.fullmatch(text) else _GAP.sub("", text)
 
 
 def figures(text: str) -> tuple[set[float], set[str]]:
@@ -56,15 +62,17 @@ def figures(text: str) -> tuple[set[float], set[str]]:
     numbers, codes = set(), set()
     text = _LIST_NUMBER.sub(" ", "\n" + text.lower())
     for match in _FIGURE.finditer(text):
-        figure, start = match[0].rstrip(".,"), match.start()
+        figure, start = match[0].rstrip("."), match.start()
         if text[start - 1] in _LETTERS:
             before = text[max(0, start - 16) : start]
             codes.add(before[len(before.rstrip(_LETTERS)) :] + figure.replace(".", ""))
             continue
         try:
-            numbers.add(float(figure.rstrip(_LETTERS).replace(",", "")))  # "20mg", "3rd"
+            number = float(figure.rstrip(_LETTERS).replace(",", ""))  # "20mg", "3rd"
         except ValueError:
             codes.add(figure)
+        else:
+            numbers.add(-number if text.endswith((" -", " -$", "\n-"), 0, start) else number)
     return numbers, codes
 
 
@@ -74,8 +82,8 @@ def stances(text: str) -> dict[str, bool]:
     taken: dict[str, set[bool]] = {}
     if opening := _YES_OR_NO.match(text):
         taken["answer"] = {bool(opening[1])}
-    plain = text.replace("\u2019", "'").encode(errors="replace").translate(_NOT_WORDS)
-    for clause in plain.replace(b",", b".").replace(b";", b".").split(b"."):
+    plain = text.replace("\u2019", "'").encode(errors="replace").translate(_WORDS_AND_STOPS)
+    for clause in plain.split(b"."):
         words = clause.split()
         if _STANCES.keys().isdisjoint(words) or not _CONDITIONS.isdisjoint(words):
             continue

@@ -14,14 +14,13 @@ from argus_otel.garvis.values import canonical
 
 MIN_CALLS = 10
 
-_CODE_NAME = re.compile(
-    r"(?:(?<![a-z])(?:cpt|hcpcs|drg|icd|npi|ndc|zip|pos|id)|code|modifier)s?[\d_]*$", re.I
-)
+_CODE_NAME = re.compile(r"(?i:cpt|hcpcs|drg|icd|npi|ndc|zip|code|modifier|(?<![a-z])id)s?[\d_]*$|Ids?$")
+_AMOUNT_NAME = re.compile(r"amount|total|charge|cost|price|paid|cents|units|count|days|tokens", re.IGNORECASE)
 _CPT_CODES = range(10_000, 100_000)
 _FRACTION_BITS = 96
 
-Reading = tuple[Hashable, bool, int]
-"""A field, whether its value is a category, and the category's hash or the number in fixed point."""
+Reading = tuple[Hashable, int | None, int | None]
+"""A field, its value as a number in fixed point, and its hash as a category. 99213 may be either."""
 
 
 class VarianceMonitor:
@@ -72,17 +71,17 @@ class VarianceMonitor:
 
     def _count(self, readings: list[Reading], sign: int) -> None:
         self.readings += sign * len(readings)
-        for field, is_category, value in readings:
+        for field, number, category in readings:
             spread = self._fields.get(field) or self._fields.setdefault(field, _Spread())
             spread.size += sign
-            if is_category:
-                spread.categories[value] += sign
-                if not spread.categories[value]:
-                    del spread.categories[value]
-            else:
+            if number is not None:
                 spread.numbers += sign
-                spread.total += sign * value
-                spread.squares += sign * value * value
+                spread.total += sign * number
+                spread.squares += sign * number * number
+            if category is not None:
+                spread.categories[category] += sign
+                if not spread.categories[category]:
+                    del spread.categories[category]
             if not spread.size:
                 del self._fields[field]
 
@@ -97,35 +96,44 @@ class _Spread:
         self.categories: Counter[int] = Counter()
 
     def variation(self) -> float:
-        """At most 1, which is also what any spread around a mean of zero gets."""
-        spread, level = self.numbers * self.squares - self.total**2, self.total**2
-        of_numbers = 0.0 if not spread else 1.0 if spread >= level else sqrt(spread / level)
-        if not self.categories:
-            return of_numbers
-        # The same coefficient, of the yes-or-no "is this the commonest value?". Numbers count as one value.
-        commonest = max(self.numbers, *self.categories.values())
-        return max(of_numbers, min(1.0, sqrt((self.size - commonest) / commonest)))
+        if self.categories and self.categories.total() == self.size:
+            # The same coefficient, of the yes-or-no "is this the commonest value?"
+            commonest = max(self.categories.values())
+            return _coefficient(self.size, commonest, commonest)
+        variation = _coefficient(self.numbers, self.total, self.squares)
+        if self.numbers < self.size:  # some amounts came as words, such as "unknown"
+            return max(variation, _coefficient(self.size, self.numbers, self.numbers))
+        return variation
+
+
+def _coefficient(count: int, total: int, squares: int) -> float:
+    """Standard deviation over the mean's size. At most 1, which is what any spread around zero gets."""
+    level = total * total
+    spread = count * squares - level
+    return 0.0 if not spread else 1.0 if spread >= level else sqrt(spread / level)
 
 
 def read(field: Hashable, value: Any) -> Reading | None:
-    if value is None:
+    name = field if isinstance(field, str) else ""
+    is_amount = _AMOUNT_NAME.search(name)
+    if isinstance(value, str) and (is_amount or value.startswith("$")):
+        value = canonical(value)
+    if isinstance(value, bool) or not isinstance(value, Real | Decimal):
+        return None if value is None else (field, None, _category(value))
+    if isinstance(value, Integral):
+        top, bottom = int(value), 1
+    elif isfinite(value):
+        top, bottom = float(value).as_integer_ratio()
+    else:
         return None
-    if isinstance(value, str) and isinstance(field, str) and not value.isdigit():
-        value = canonical(value)  # an amount may come as "$1,200.50"
-    if isinstance(value, bool) or not isinstance(value, float | Real | Decimal):
-        return field, True, hash(repr(canonical(value)))
-    if not isinstance(value, Integral) and not isfinite(value):
-        return None
-    if _is_code(field, value):
-        return field, True, hash(repr(canonical(str(value))))
-    top, bottom = (int(value), 1) if isinstance(value, Integral) else float(value).as_integer_ratio()
-    return field, False, (top << _FRACTION_BITS) // bottom
+    if _CODE_NAME.search(name):
+        return field, None, _category(str(value))
+    maybe_code = isinstance(value, Integral) and top in _CPT_CODES and not is_amount
+    return field, (top << _FRACTION_BITS) // bottom, _category(str(value)) if maybe_code else None
 
 
-def _is_code(field: Hashable, number: Any) -> bool:
-    if isinstance(field, str):
-        return bool(_CODE_NAME.search(field))
-    return isinstance(number, Integral) and int(number) in _CPT_CODES
+def _category(value: Any) -> int:
+    return hash(repr(canonical(value)))
 
 
 def key_readings(output: Output, key_fields: Sequence[str]) -> list[Reading]:
@@ -135,7 +143,7 @@ def key_readings(output: Output, key_fields: Sequence[str]) -> list[Reading]:
     for field in key_fields:
         values = [value for path, value in leaves if path.endswith(f".{field}")]
         if len(values) > 1:  # a list of amounts is steady when its total is; any other list is one category
-            amounts = not _CODE_NAME.search(field) and all(type(value) in (int, float) for value in values)
+            amounts = _AMOUNT_NAME.search(field) and all(type(value) in (int, float) for value in values)
             values = [sum(values) if amounts else sorted(repr(canonical(value)) for value in values)]
         if values and (reading := read(field, values[0])):
             readings.append(reading)
@@ -143,4 +151,4 @@ def key_readings(output: Output, key_fields: Sequence[str]) -> list[Reading]:
 
 
 def score_readings(scores: Mapping[str, float | None]) -> list[Reading]:
-    return [(name, False, int(score * 2**40)) for name, score in scores.items() if score is not None]
+    return [(name, int(score * 2**40), None) for name, score in scores.items() if score is not None]

@@ -1,0 +1,1 @@
+"""What the guard does to a task: copy it, tokenize it, and add a correction."""
