@@ -57,9 +57,9 @@ def _compare(path: tuple[str, ...], reference: tuple[str, ...]) -> Comparison:
         return Comparison(1.0, reference)
     from rapidfuzz.distance import LCSseq
 
-    edits = LCSseq.editops(reference, path).as_list()
-    missing = tuple(reference[place] for edit, place, _ in edits if edit == "delete")
-    extra = tuple(path[place] for edit, _, place in edits if edit == "insert")
+    edits = list(LCSseq.editops(reference, path))
+    missing = tuple(reference[edit.src_pos] for edit in edits if edit.tag == "delete")
+    extra = tuple(path[edit.dest_pos] for edit in edits if edit.tag == "insert")
     common = len(path) - len(extra)
     return Comparison(2 * common / (len(path) + len(reference)), reference, missing, extra)
 

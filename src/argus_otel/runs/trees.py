@@ -1,0 +1,111 @@
+"""Which spans of a trace belong to which run."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from operator import attrgetter
+
+from argus_otel.runs.dialects import RUN_ROOTS, Role
+from argus_otel.runs.spans import SpanRecord
+
+_IN_START_ORDER = attrgetter("start", "end", "span_id")
+_NOTES = (Role.OUTCOME, Role.SUMMARY)
+"""Spans about a run, which are no work of it."""
+
+
+class Tree:
+    """The spans under an outermost workflow or agent; or the rest of those under a local root."""
+
+    __slots__ = ("broken", "outer", "root", "spans")
+
+    def __init__(self, root: SpanRecord, outer: "Tree | None" = None) -> None:
+        self.root = root
+        self.outer = outer
+        self.spans: list[SpanRecord] = []
+        """Parents come before their children."""
+        self.broken = False
+        """A span of it is known to be missing."""
+
+    @property
+    def declared(self) -> bool:
+        return self.root.role in RUN_ROOTS
+
+    @property
+    def is_piece(self) -> bool:
+        """It lies inside a run whose root is not here."""
+        return bool(self.root.inside) and self.root.role not in _NOTES
+
+    @property
+    def is_run(self) -> bool:
+        return self.declared or any(span.role is Role.MODEL for span in self.spans)
+
+    @property
+    def conversation(self) -> str:
+        """The run that this is one turn of, if any."""
+        if self.declared:
+            return ""
+        return next((span.conversation for span in self.spans if span.conversation), "")
+
+    @property
+    def may_grow(self) -> bool:
+        """Whether a span that has not arrived could change what this tree is."""
+        root = self.root
+        if self.broken or self.is_piece:
+            return True
+        # Only our own blocks tell the services that they call that a run is under way.
+        return bool(root.parent_id) and self.outer is None and root.role not in (Role.WORKFLOW, *_NOTES)
+
+
+def split(records: Iterable[SpanRecord]) -> list[Tree]:
+    """The trees of one trace. Order and repeats make no difference."""
+    spans = {span.span_id: span for span in records}
+    children: defaultdict[int, list[SpanRecord]] = defaultdict(list)
+    tops: list[SpanRecord] = []
+    for span in sorted(spans.values(), key=_IN_START_ORDER):
+        (children[span.parent_id] if span.parent_id in spans else tops).append(span)
+
+    trees: list[Tree] = []
+    stack: list[tuple[SpanRecord, Tree | None]] = [(top, None) for top in reversed(tops)]
+    while stack:
+        span, tree = stack.pop()
+        if tree is None or (_starts_tree(span) and not (tree.declared or tree.is_piece)):
+            tree = Tree(span, tree)
+            trees.append(tree)
+        tree.spans.append(span)
+        if span.span_id in children:
+            stack += [(child, tree) for child in reversed(children[span.span_id])]
+    return _joined(trees) if len(trees) > 1 or (trees and trees[0].root.parent_id) else trees
+
+
+def _starts_tree(span: SpanRecord) -> bool:
+    return span.role in RUN_ROOTS or (span.remote_parent and span.role not in _NOTES)
+
+
+def _joined(trees: list[Tree]) -> list[Tree]:
+    """Put each branch that hangs from a missing span, and each called service, with its run."""
+    by_root = {tree.root.span_id: tree for tree in trees}
+    runs = {tree for tree in trees if tree.is_run}
+    moved: dict[Tree, Tree] = {}
+    orphans: Tree | None = None
+    for tree in trees:
+        root, home = tree.root, None
+        if root.role in _NOTES:
+            continue
+        if root.inside:
+            home = by_root.get(root.inside)
+        elif tree.declared or tree.conversation:
+            continue
+        elif tree.outer:
+            home = tree.outer
+            while home and home not in runs:
+                home = home.outer
+        elif root.parent_id and not root.remote_parent:
+            around = (run for run in runs if run.declared and run.root.start <= root.start <= run.root.end)
+            home = min(around, key=lambda run: _IN_START_ORDER(run.root), default=orphans)
+            if home is None:
+                orphans, tree.broken = tree, True
+        home = moved.get(home, home) if home else None
+        if home and home is not tree:
+            home.spans += tree.spans
+            home.broken |= tree.outer is None
+            moved[tree] = home
+    return [tree for tree in trees if tree not in moved]

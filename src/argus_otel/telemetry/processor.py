@@ -1,0 +1,191 @@
+"""The span processor that turns a process's spans into runs."""
+
+import os
+import threading
+import time
+from collections import deque
+from collections.abc import Callable
+from functools import partial
+from operator import attrgetter
+from typing import Any
+from weakref import WeakSet
+
+from opentelemetry import metrics, trace
+from opentelemetry.context import Context
+from opentelemetry.sdk.trace import ReadableSpan, Span, SpanProcessor
+from opentelemetry.trace import SpanKind
+
+from argus_otel import errors
+from argus_otel.runs import names
+from argus_otel.runs.conversations import Conversations
+from argus_otel.runs.dialects import Role
+from argus_otel.runs.engine import Engine
+from argus_otel.runs.identity import run_id
+from argus_otel.runs.run import Run
+from argus_otel.runs.spans import Call, SpanRecord
+from argus_otel.settings import Settings, active_settings
+from argus_otel.telemetry import background, scope
+from argus_otel.telemetry import names as call_names
+from argus_otel.telemetry.run_forest import Forest
+from argus_otel.telemetry.run_metrics import RunMetrics
+from argus_otel.telemetry.run_span import emit_run_span
+from argus_otel.telemetry.sdk_internals import get_meter
+from argus_otel.version import __version__
+
+_processors: WeakSet["ArgusSpanProcessor"] = WeakSet()
+
+
+class ArgusSpanProcessor(SpanProcessor):
+    """Emits each finished run's metrics and `argus.run` span. The instrumentor installs one.
+
+    Providers that are not given are the global ones. Add it before the exporting processors,
+    so that the runs still open at shutdown are exported.
+    """
+
+    def __init__(
+        self,
+        settings: Settings | None = None,
+        *,
+        tracer_provider: trace.TracerProvider | None = None,
+        meter_provider: metrics.MeterProvider | None = None,
+    ) -> None:
+        self._settings = settings or active_settings()
+        self._tracer = trace.get_tracer(call_names.SCOPE, __version__, tracer_provider)
+        meter = get_meter(meter_provider or metrics.get_meter_provider(), call_names.SCOPE, __version__)
+        self._metrics = RunMetrics(meter)
+        self._named = False
+        if resource := getattr(tracer_provider, "resource", None):
+            self._name_service(resource)
+        self._reset()
+        _processors.add(self)
+        background.start()
+        background.every_second(self._advance)
+
+    def _reset(self) -> None:
+        config = self._settings.config
+        self._lock = threading.RLock()
+        # Reports wait until the lock is released, since exporters may be slow and start spans themselves.
+        self._reports: deque[Callable[[], object]] = deque()
+        self._conversations = Conversations(2 * config.runs.max_open)
+        self._engine = Engine(
+            config,
+            self._on_run,
+            lambda outcome: self._reports.append(partial(self._metrics.late_outcome, outcome)),
+            lambda notice: self._reports.append(partial(self._metrics.notice, notice)),
+        )
+        # The turns of a conversation are in separate traces, which the Collector would send to separate workers.
+        wanted = attrgetter("conversation") if self._settings.runs == "collector" else bool
+        self._forest = Forest(config.runs, self._engine, wanted)
+
+    def on_start(self, span: Span, parent_context: Context | None = None) -> None:
+        try:
+            if background.in_finalizer():
+                return  # it is taken up when it ends
+            if span.name == names.RUN_SPAN:
+                return
+            if not self._named:
+                self._name_service(span.resource)
+            with self._lock:
+                node = self._forest.start(span, parent_context)
+            if span.kind is SpanKind.CLIENT and _is_ours(span) and not scope.scope_of(node.parent).in_run:
+                before = scope.latest.get()
+                node.hint = before.conversation if before else ""
+                scope.latest.set(node)
+            if self._reports:
+                self._report()
+        except Exception as error:
+            errors.report("runs", error)
+
+    def _on_ending(self, span: Span) -> None:
+        try:
+            if background.in_finalizer():
+                background.later(self._on_ending, span)
+                return
+            node = scope.node_of(span)
+            with self._lock:
+                if node is None:
+                    if span.name == names.RUN_SPAN:
+                        return
+                    node = self._forest.start(span, Context())
+                elif node.span is None or node.owner is not self._forest.open:
+                    return  # evicted, or the parent process's
+                record, attributes = self._forest.read(node, span)
+                if record.role >= Role.MODEL:
+                    self._converse(node, span, record, attributes)
+                self._forest.end(node, record)
+            if self._reports:
+                self._report()
+        except Exception as error:
+            errors.report("runs", error)
+
+    def on_end(self, span: ReadableSpan) -> None:
+        # A wrapper around processors may not pass `_on_ending` on.
+        node = self._forest.open.get(span.context.span_id)
+        if node is not None and (open_span := node.span) is not None:
+            self._on_ending(open_span)
+
+    def force_flush(self, timeout_millis: int = 30000) -> bool:
+        """Report the runs that have ended. A conversation may yet go on, so it stays open."""
+        self._locked(self._forest.stop_lingering)
+        return True
+
+    def shutdown(self) -> None:
+        background.drain()
+        self._locked(self._forest.flush)
+        self._locked(self._engine.flush)
+
+    def _advance(self) -> None:
+        self._locked(self._forest.advance)
+        self._locked(lambda: self._engine.advance(time.monotonic()))
+
+    def _locked(self, job: Callable[[], object]) -> None:
+        with errors.contained("runs"):
+            with self._lock:
+                job()
+            self._report()
+
+    def _converse(self, node: scope.Node, span: Span, record: SpanRecord, attributes: dict[str, Any]) -> None:
+        """Join a call with no parent to its conversation, and write that on the span for `report`."""
+        if record.role is Role.OUTCOME:
+            self._conversations.conclude(record.conversation)
+        elif type(record.detail) is Call and not scope.scope_of(node.parent).in_run:
+            node.conversation = record.conversation = self._conversations.join(
+                run_id(record.trace_id, record.span_id),
+                attributes.get(call_names.FOLLOWS, ()),
+                attributes.get(call_names.LEADS, ()),
+                record.failed,
+                node.hint,
+            )
+            if span.is_recording():
+                span.set_attribute(names.CONVERSATION, node.conversation)
+
+    def _on_run(self, run: Run) -> None:
+        self._reports.append(partial(self._metrics.run, run))
+        conversation = self._conversations.forget(run.id)
+        if run.sampled:
+            self._reports.append(partial(emit_run_span, self._tracer, run, conversation))
+
+    def _report(self) -> None:
+        while True:
+            try:
+                report = self._reports.popleft()
+            except IndexError:
+                return
+            report()
+
+    def _name_service(self, resource: Any) -> None:
+        self._named = True
+        scope.name_service(str(resource.attributes.get("service.name", "unknown_service")))
+
+
+def _is_ours(span: Span) -> bool:
+    return span.instrumentation_scope is not None and span.instrumentation_scope.name == call_names.SCOPE
+
+
+def _forget_parents_runs() -> None:
+    scope.latest.set(None)
+    for processor in _processors:
+        processor._reset()
+
+
+os.register_at_fork(after_in_child=_forget_parents_runs)

@@ -1,0 +1,127 @@
+"""Where in the app the current code runs: in which workflow and agent, and on whose case."""
+
+from __future__ import annotations
+
+from contextvars import ContextVar
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+from opentelemetry import baggage, context, trace
+
+from argus_otel.runs import names
+from argus_otel.runs.dialects import RUN_ROOTS, Role, identify
+from argus_otel.runs.identity import parse_run_id
+
+if TYPE_CHECKING:
+    from opentelemetry.sdk.trace import Span
+
+    from argus_otel.runs.spans import SpanRecord
+
+
+class Scope(NamedTuple):
+    workflow: str | None = None
+    """The name that the run will have."""
+    agent: str | None = None
+    case_hash: str | None = None
+    tenant: str | None = None
+    in_run: bool = False
+    """Under a workflow, an agent or a root span of the app's. Otherwise calls are joined by their messages."""
+    declared: bool = False
+    """Under a workflow or an agent."""
+
+
+@dataclass(eq=False)
+class Step:
+    """What a `workflow`, `agent` or `tool` block yields."""
+
+    span: trace.Span
+    run_id: str | None
+    """None without tracing, and for a block whose run began without one of ours."""
+    scope: Scope
+    outer: Step | None
+
+
+class Node:
+    """A span that the processor has seen start."""
+
+    # Defaults on the class keep a node cheap, and every span of the app gets one.
+    pending = 1
+    """Itself until it ends, and each child until that is done."""
+    record: SpanRecord | None = None
+    held: list[SpanRecord] | None = None
+    """The ended spans beneath it that matter to a run."""
+    scope: Scope | None = None
+    spent = False
+    """Its run has been reported, or is another process's to report."""
+    lingers = False
+    conversation = ""
+    hint = ""
+
+    def __init__(self, span: Span, parent: Node | None, owner: object) -> None:
+        self.span: Span | None = span
+        self.parent = parent
+        self.owner = owner
+
+
+NODE = "_argus_node"
+"""The attribute of a span that holds its node, for children that start after it has ended."""
+STEP = context.create_key("argus-step")
+
+latest: ContextVar[Node | None] = ContextVar("argus_latest", default=None)
+"""The last call with no parent in this context, or the last run that ended in it."""
+
+_outside = Scope()
+
+
+def name_service(service: str) -> None:
+    global _outside
+    _outside = Scope(service)
+
+
+def node_of(span: trace.Span) -> Node | None:
+    return getattr(span, NODE, None)
+
+
+def current_step() -> Step | None:
+    return cast(Step | None, context.get_value(STEP))
+
+
+def current_scope() -> Scope:
+    node = node_of(trace.get_current_span())
+    if node is not None:
+        return node.scope or scope_of(node)
+    step = current_step()  # the span is not recorded
+    return step.scope if step else _outside
+
+
+def callers_run(trace_id: int, parent_context: context.Context | None = None) -> str | None:
+    """The run that a block of ours, in this process or another, has begun in this trace."""
+    id = baggage.get_baggage(names.RUN_ID, parent_context)
+    ids = parse_run_id(id)
+    return str(id) if ids and ids[0] == trace_id else None
+
+
+def scope_of(node: Node | None) -> Scope:
+    """Worked out on first need, because other instrumentors describe a span only after starting it."""
+    unknown = []
+    while node is not None and node.scope is None:
+        unknown.append(node)
+        node = node.parent
+    scope = node.scope if node is not None and node.scope else _outside
+    for node in reversed(unknown):
+        if (span := node.span) is not None:
+            library = span.instrumentation_scope.name if span.instrumentation_scope else ""
+            scope = entered(scope, *identify(span.name, span.attributes or {}, library))
+        elif node.record:
+            scope = entered(scope, node.record.role, node.record.name)
+        node.scope = scope
+    return scope
+
+
+def entered(scope: Scope, role: Role, name: str) -> Scope:
+    """The scope within a span."""
+    if role in RUN_ROOTS:
+        workflow = scope.workflow if scope.declared else name
+        agent = name if role is Role.AGENT else scope.agent
+        return Scope(workflow, agent, scope.case_hash, scope.tenant, in_run=True, declared=True)
+    return scope if scope.in_run or role is Role.MODEL else Scope(name, in_run=True)
