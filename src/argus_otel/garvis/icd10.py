@@ -53,12 +53,14 @@ def _is_meant(match: re.Match[str]) -> bool:
     if "." in code:
         return not before.lower().endswith(("version ", "section ", "table ", "figure ", "appendix "))
     if _CUE.search(before):
-        return bool(names(code)) or not _MORE_WORDS.match(text, match.end())
+        return bool(names(code)) or (code[1:3].isdigit() and not _MORE_WORDS.match(text, match.end()))
     if not code[1:3].isdigit() or not names(code):
         return False
     if len(text) < 16 and text.strip(" \n.\"'`*[]") == code:
         return True
     nearby = (before + text[match.end() : match.end() + _CUE_REACH]).lower()
+    if before.lower().endswith(("code ", "code is ", "code: ", 'code": "', "assign ")) and len(code) == 3:
+        return True
     return "icd" in nearby or any(word in nearby for word in _LONG_WORD.findall(names(code)[0].lower()))
 
 

@@ -8,7 +8,6 @@ from queue import SimpleQueue
 from random import SystemRandom
 from typing import NamedTuple
 
-from opentelemetry._logs import Logger
 from opentelemetry.metrics import Meter
 from opentelemetry.trace import NonRecordingSpan, SpanContext, set_span_in_context
 
@@ -17,6 +16,7 @@ from argus_otel.garvis.judge import Judge, load_judge
 from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.telemetry import semconv
 from argus_otel.telemetry.call_metrics import PLACE
+from argus_otel.telemetry.logs_api import Logger
 from argus_otel.telemetry.tally import Labels, tally
 
 EVALUATION = "argus.groundedness.model"

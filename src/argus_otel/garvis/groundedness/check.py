@@ -1,31 +1,61 @@
 """How well an answer and its tool arguments are supported by the sources."""
 
-import re
 from collections.abc import Sequence
 
 from msgspec import Struct
 
+from argus_otel.garvis.groundedness.model import load_model, novelty
+from argus_otel.garvis.groundedness.reading import Reader, Reading
+from argus_otel.garvis.groundedness.sources import Evidence
+from argus_otel.garvis.groundedness.statements import arguments_of, statements_of
 from argus_otel.wire.exchange import ToolCall
 
-_WORD = re.compile(r"\w{4,}|\d+")
+MAX_CHARS = 8_000_000
+"""Of the sources together, and of the answer with its arguments. Past it, nothing is measured."""
+
+_QUOTE_CHARS = 300
+_MODEL = load_model()
 
 
 class Groundedness(Struct, frozen=True):
     score: float
     checked: int
-    """How many statements and tool arguments were compared with the sources."""
+    """How many statements and values were compared with the sources."""
     unsupported: tuple[str, ...]
-    """Quotes from the answer. They are content: keep them out of telemetry."""
+    """Quotes from the answer, wrong facts first. They are content: keep them out of telemetry."""
 
 
 def check_groundedness(
     answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCall] = ()
 ) -> Groundedness | None:
     """None when the sources hold no material, or the answer nothing that can be checked."""
-    known = set(_WORD.findall(" ".join(sources).lower()))
-    said = _WORD.findall(" ".join([answer, *(call.arguments for call in tool_calls)]).lower())
-    if not known or not said:
+    readings = read_answer(answer, sources, tool_calls)
+    if not readings:
         return None
-    missing = tuple(word for word in said if word not in known)
-    score = 1 - len(missing) / len(said)
-    return Groundedness(min(score, 0.4) if any(map(str.isdigit, missing)) else score, len(said), missing)
+    quotes = [quote for reading in readings for quote in reading.wrong]
+    quotes += [reading.quote for reading in readings if not reading.wrong and _is_weak(reading)]
+    score = _MODEL.score(readings)
+    if not quotes and score < 0.85:  # a correction needs something to point at
+        quotes = [max(readings, key=novelty).quote]
+    return Groundedness(
+        score,
+        sum([max(reading.values + bool(reading.words), len(reading.wrong)) for reading in readings]),
+        tuple(dict.fromkeys([quote[:_QUOTE_CHARS] for quote in quotes])),
+    )
+
+
+def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCall] = ()) -> list[Reading]:
+    written = len(answer) + sum([len(call.arguments) for call in tool_calls])
+    if not written or max(written, sum(map(len, sources))) > MAX_CHARS:
+        return []
+    evidence = Evidence(sources)
+    statements = list(statements_of(answer)) if evidence.material else []
+    # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
+    if tool_calls and (evidence.material or evidence.has_values):
+        statements += [item for call in tool_calls for item in arguments_of(call.arguments)]
+    return Reader(statements, evidence).read() if statements else []
+
+
+def _is_weak(reading: Reading) -> bool:
+    mostly_new = reading.new_words > 1 and 2 * reading.new_words > reading.words
+    return mostly_new or bool(reading.new_names or reading.doubts or reading.unset) or reading.opposed > 0.5

@@ -1,0 +1,59 @@
+"""Fit the groundedness weights, and print their cross-validated figures. Needs scikit-learn.
+
+python -m scripts.fit_groundedness DATA
+"""
+
+import sys
+from pathlib import Path
+
+import msgspec
+from sklearn.linear_model import LogisticRegression
+
+from argus_otel.garvis.groundedness.check import read_answer
+from argus_otel.garvis.groundedness.model import WEIGHTS, Model, features
+from benchmarks.groundedness_sets import PUBLIC, print_table, public_sets
+
+FOLDS = 5
+FAITHFUL_OVER_THE_LINE = 0.84
+
+
+def fit(rows: list) -> Model:
+    """Wrong hard facts are scored by rule, so the weights are fitted on the answers without one."""
+    soft = [row for row in rows if not any(reading.wrong for reading in row[2])]
+    # Each set has an intercept of its own, so that no weight learns which set an answer is from.
+    table = [
+        [*features(readings).values(), *(name == other for other in PUBLIC)] for name, _, readings in soft
+    ]
+    # SummEdits has many edits of few summaries.
+    importance = [0.25 if name == "summedits" else 1 for name, _, _ in soft]
+    labels = [item.hallucinated for _, item, _ in soft]
+    fitted = LogisticRegression(C=10, max_iter=1000).fit(table, labels, importance).coef_[0]
+    names = features(soft[0][2])
+    weights = {name: round(max(float(weight), 0), 3) for name, weight in zip(names, fitted, strict=False)}
+
+    faithful = [readings for name, item, readings in rows if name != "summedits" and not item.hallucinated]
+    for step in range(1, 1000):
+        model = Model(weights, step / 50)
+        if sum(model.score(readings) >= 0.85 for readings in faithful) >= FAITHFUL_OVER_THE_LINE * len(
+            faithful
+        ):
+            return model
+    raise SystemExit("the rules alone put too many faithful answers under the line")
+
+
+def main(data: Path) -> None:
+    sets = public_sets(data)
+    rows = [(name, item, read_answer(item.answer, item.sources)) for name in sets for item in sets[name]]
+    contexts = dict.fromkeys(item.context for _, item, _ in rows)
+    fold = {context: number % FOLDS for number, context in enumerate(contexts)}
+    scored = [row for row in rows if row[2]]
+    models = [fit([row for row in scored if fold[row[1].context] != held]) for held in range(FOLDS)]
+    scores: dict[str, list[float | None]] = {name: [] for name in sets}
+    for name, item, readings in rows:
+        scores[name].append(models[fold[item.context]].score(readings) if readings else None)
+    print_table(sets, scores)
+    WEIGHTS.write_bytes(msgspec.json.format(msgspec.json.encode(fit(scored))) + b"\n")
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

@@ -1,0 +1,73 @@
+"""Does a note support an ICD-10-CM code that it never spells out?"""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from argus_otel.garvis import icd10
+from argus_otel.garvis.groundedness.flips import places
+from argus_otel.garvis.groundedness.lexicon import table, word_list
+from argus_otel.garvis.groundedness.sources import Evidence
+from argus_otel.garvis.groundedness.words import encode, opposite, unmarked
+
+_ENOUGH = 0.75
+_ASIDE = re.compile(r"\([^)]*\)|\[[^]]*]|\b(?:without|not) [^,]*|, (?:initial|subsequent) encounter.*")
+_GRADE = re.compile(r"\b(type|stage) ([1-5])")
+_SIDE = re.compile(r"\b(?:left|right)\b")
+
+
+def support(code: str, evidence: Evidence) -> float:
+    """1 when the sources name the diagnosis, 0.5 when they name only the broader one above it, else 0."""
+    code = code.replace(".", "")
+    description = (icd10.describe(code) or "").lower()
+    if not description or _is_ruled_out(description, evidence):
+        return 0.0
+    for length in range(len(code), 2, -1):
+        names = (wording for name in icd10.names(code[:length]) for wording in _wordings(name.lower()))
+        if any(_share_stated(name, evidence.polar) >= _ENOUGH for name in names):
+            return 1.0 if length == len(code) else 0.5
+    return 0.0
+
+
+def _is_ruled_out(description: str, evidence: Evidence) -> bool:
+    """The sources give the other side, or another type or stage."""
+    if side := _SIDE.search(description):
+        word = encode(side[0])
+        if word not in evidence.coded and opposite(word) in evidence.coded:
+            return True
+    for grade in _GRADE.finditer(description):
+        noun = encode("diabetes" if "diabetes" in description else grade[1])
+        near = {
+            other
+            for other in "12345"
+            if noun and (noun + encode(other) in evidence.coded or encode(other) + noun in evidence.coded)
+        }
+        if near and grade[2] not in near:
+            return True
+    return False
+
+
+def _wordings(name: str) -> Iterator[str]:
+    name = _GRADE.sub("", _ASIDE.sub(" ", name))
+    yield name
+    bare = " ".join(word for word in name.split() if word not in ("left", "right", "unspecified", "the"))
+    for formal, others in _other_wordings():
+        if formal in bare:
+            yield from (bare.replace(formal, other) for other in others)
+
+
+def _share_stated(name: str, polar: str) -> float:
+    terms = set(unmarked(encode(name))) - _qualifiers()
+    # In one sentence: "knee pain" and "chest is clear" do not make chest pain.
+    found = (len(terms.intersection(sentence)) for term in terms for sentence, _ in places(term, polar))
+    return max(found, default=0) / max(len(terms), 1)
+
+
+@cache
+def _other_wordings() -> list[tuple[str, list[str]]]:
+    return [(formal, others.split(",")) for formal, others in table("diagnoses", ":")]
+
+
+@cache
+def _qualifiers() -> set[str]:
+    return set(encode(" ".join(word_list("qualifiers"))))

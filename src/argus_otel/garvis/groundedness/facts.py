@@ -1,0 +1,213 @@
+"""Hard facts: the amounts, dates, ids and codes of an answer, each of which must come from a source."""
+
+import re
+from collections.abc import Sequence
+from datetime import timedelta
+from functools import cached_property
+from typing import Literal
+
+from argus_otel.garvis import icd10
+from argus_otel.garvis.groundedness import diagnoses, totals
+from argus_otel.garvis.groundedness.lexicon import word_list
+from argus_otel.garvis.groundedness.sources import Evidence
+from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
+from argus_otel.garvis.groundedness.values import Value
+from argus_otel.garvis.groundedness.words import WORD, encode
+
+Verdict = Literal["supported", "doubtful", "wrong", "left out"]
+
+MAX_SEARCHES = 200
+"""How many of an answer's values get more than a look-up: a search for a total's parts, a diagnosis or a unit."""
+
+_SMALL = 12
+_USUAL_SPANS = (*range(1, 16), 20, 21, 28, 30, 45, 60, 90, 120, 180, 365)
+_WORKED_OUT = re.compile(
+    r"total|sum|combined|together|overall|differen|balance|remain|left|owe|due|refund|sav|extra|additional|more"
+    r"|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid|short|leav|[=\u00d7+]"
+)
+_HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
+_UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
+_UNITS = encode("mg mcg g ml units meq kg lb cm mm")
+_ROLES = encode(" ".join(word_list("amounts")))
+_LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
+_CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
+_LONG_ID = re.compile(r"(?:\D*+\d){3}|(?!ICD|COVID)[A-Z\d_-]{6,}$|[^_]*+_")
+_SHORT_ID = re.compile(r"[A-Z]{1,2}-?\d\d$")
+_EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
+
+
+class Facts:
+    """Judges one answer's values in order, since a total may rest on the numbers shown before it."""
+
+    def __init__(self, evidence: Evidence, values: Sequence[Value]) -> None:
+        self._evidence = evidence
+        self._given = evidence.given({key for value in values for key in value.needs})
+        self._shown = [value.number for value in values if value.number and self._is_stated(value)]
+        self._passed = 0
+        self._worked_out: dict[float, Verdict] = {}
+        self._searches = 0
+        self.vouched: list[str] = []
+        """Words that supported values account for: a date's month, or the description of a code."""
+
+    def judge(self, value: Value, statement: Statement) -> Verdict:
+        verdict = (
+            self._stated(value, statement) if self._is_stated(value) else self._unstated(value, statement)
+        )
+        if verdict != "wrong" and not value.number:
+            self.vouched.append(statement.text[value.start : value.end])
+        return verdict
+
+    def _is_stated(self, value: Value) -> bool:
+        return not self._given.isdisjoint(value.needs)
+
+    def _may_search(self) -> bool:
+        self._searches += 1
+        return self._searches <= MAX_SEARCHES
+
+    def _stated(self, value: Value, statement: Statement) -> Verdict:
+        """A source has the number, but perhaps for something else."""
+        if not value.number:
+            return "supported"
+        self._passed += 1
+        text, coded = statement.text, self._evidence.coded
+        if unit := _UNIT.match(text, value.end):
+            number = encode(value.needs[0])
+            if self._may_search() and number + encode(unit[1]) not in coded:
+                return "wrong" if any(number + other in coded for other in _UNITS) else "supported"
+        elif value.kind == "money" or (statement.field and not statement.worded):
+            role = encode(text[max(0, value.start - 24) : value.start] or statement.field).rstrip(":")[-1:]
+            if role and role in _ROLES and self._may_search() and _has_other_role(value, role, coded):
+                return "wrong"
+        return "supported"
+
+    def _unstated(self, value: Value, statement: Statement) -> Verdict:
+        if value.number in self._worked_out:
+            return self._worked_out[value.number]
+        text = statement.text
+        before = f"{statement.field[-80:]} {text[max(0, value.start - 80) : value.start]}".lower()
+        around = before + text[value.start : value.end + 40].lower()
+        if _EXAMPLE.search(before) or _is_judgement(value, statement, around):
+            return "left out"
+        if not self._may_search():
+            return "wrong"
+        if value.end - value.start == 5 and _LICENSED_CODE.search(around) and not self._has_procedure_code:
+            return "left out"  # chosen for a note, and their descriptions are not public
+        if value.kind == "id":
+            return self._id(value, statement)
+        if value.kind == "date":
+            return "supported" if self._is_counted_to(value) else "wrong"
+        if value.kind == "time":
+            return "wrong"
+        if not value.number:
+            return "left out"
+        if (statement.field and not statement.worded) or _WORKED_OUT.search(around):
+            if verdict := self._total(value):
+                return verdict
+        return self._number(value, statement, hedged=bool(_HEDGE.search(before)))
+
+    def _id(self, value: Value, statement: Statement) -> Verdict:
+        written = statement.text[value.start : value.end]
+        nearby = statement.text[max(0, value.start - 80) : value.end + 80]
+        if _CODE.fullmatch(written) and (
+            written in icd10.find_codes(f"{statement.field}: {nearby}") or written in icd10.find_codes(nearby)
+        ):
+            if not (found := diagnoses.support(written, self._evidence)):
+                return "wrong"
+            self.vouched.append(f"ICD-10-CM diagnosis code {icd10.describe(written)}")
+            return "supported" if found == 1 else "doubtful"
+        if _LONG_ID.match(written):
+            return "wrong"
+        if written.startswith("ICD"):
+            return "left out"
+        # "A1c", "Q3" and "CO-45" are words as much as ids, and may be spelled in other ways.
+        if encode(written) in self._evidence.coded:
+            return "supported"
+        return "wrong" if _SHORT_ID.match(written) else "doubtful" if statement.worded else "left out"
+
+    def _total(self, value: Value) -> Verdict | None:
+        shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
+        if totals.is_worked_out(value.number, shown, self._series):
+            self._worked_out[value.number] = "supported"
+        elif value.number > _SMALL and totals.could_be_worked_out(value.number, shown, self._series):
+            self._worked_out[value.number] = "left out"
+        else:
+            return None
+        self._shown.insert(self._passed, value.number)
+        self._passed += 1
+        return self._worked_out[value.number]
+
+    def _number(self, value: Value, statement: Statement, hedged: bool) -> Verdict:
+        text, coded = statement.text, self._evidence.coded
+        written = text[value.start : value.end]
+        if totals.is_rounded(value.number, _precision(written, value, hedged), self._series):
+            return "supported"
+        # The sources may spell it out.
+        if encode(f"{written} dollars" if value.kind == "money" and " " not in written else written) in coded:
+            return "supported"
+        if value.kind in ("money", "percent") or value.number > _SMALL or value.number % 1:
+            return "wrong"
+        if _UNIT.match(text, value.end):
+            return "wrong"
+        # A small number may be a count of things in the sources. It is wrong when they count those otherwise.
+        counted = encode(text[value.end : value.end + 20].partition(" ")[2].partition(" ")[0])[:1]
+        if not statement.worded:
+            return "left out"
+        return "wrong" if counted > "\x7f" and re.search(f"#{WORD}{counted}", coded) else "doubtful"
+
+    def _is_counted_to(self, value: Value) -> bool:
+        """Is it a source's date, moved by a span that a source gives ("within 30 days", "tomorrow")?"""
+        if (day := value.day) is None:
+            return False
+        moved = [day + timedelta(sign * days) for days in self._spans for sign in (1, -1)]
+        return bool(self._evidence.given({f"{other.month}/{other.day}" for other in moved}))
+
+    @cached_property
+    def _spans(self) -> list[int]:
+        coded = self._evidence.coded
+        return [
+            count * days
+            for unit, days in ((encode("day"), 1), (encode("week"), 7))
+            if unit in coded
+            for count in _USUAL_SPANS
+            if encode(str(count)) + unit in coded
+        ]
+
+    @cached_property
+    def _series(self) -> list[Sequence[float]]:
+        return [row for source in self._evidence.sources for row in source.series]
+
+    @cached_property
+    def _has_procedure_code(self) -> bool:
+        return any(encode(name) in self._evidence.coded for name in ("CPT", "HCPCS", "procedure code"))
+
+
+def _is_judgement(value: Value, statement: Statement, around: str) -> bool:
+    """A probability, a priority or a page size: the model's to choose."""
+    if statement.field and not statement.worded and value.kind == "number" and value.start == 0:
+        field = statement.field.lower()
+        return bool(JUDGEMENT.search(field)) or ("score" in field and value.number <= 1)
+    return (value.kind == "percent" or 0 < value.number < 1) and bool(JUDGEMENT.search(around))
+
+
+def _has_other_role(value: Value, role: str, coded: str) -> bool:
+    """The answer says "paid $500" where the sources say "billed $500, paid $300"."""
+    number = encode(value.needs[0])
+
+    def labels(word: str, what: str) -> bool:
+        return word + what in coded or f"{word}:{what}" in coded
+
+    if labels(role, number) or number + role in coded or not labels(role, "#"):
+        return False
+    return any(labels(other, number) for other in _ROLES)
+
+
+def _precision(written: str, value: Value, hedged: bool) -> float:
+    """The step that a number may have been rounded to. A bare amount is exact."""
+    digits = written.strip("$%").split()[0].rstrip("kKmMbBn").replace(",", "")
+    if not digits.replace(".", "").isdigit():
+        return 0.0
+    scale = value.number / float(digits)
+    if value.kind == "money" and not hedged and scale == 1:
+        return 0.0
+    step = scale / 10.0 ** len(digits.partition(".")[2])
+    return max(step, value.number / 10) if hedged else step

@@ -1,0 +1,90 @@
+"""Flipped negations: the answer says "was denied" where the matching place in a source says "was not denied".
+
+All texts here are coded, with their polarity.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from argus_otel.garvis.groundedness.words import opposite
+
+FLIPPED = 0.75
+"""From this `disagreement` up, the statement is wrong. Below it, it is only suspect."""
+MAX_PLACES = 12
+"""How many of a word's places in the sources are compared, latest first."""
+
+_REACH = 40
+_SHORT = 4
+
+
+class Place(NamedTuple):
+    sentence: str
+    clause: str
+
+
+def disagreement(word: str, statement: str, source: str) -> float:
+    """How closely the source matches the statement where it says the word's opposite, from 0 to 1.
+
+    0 when it says the word itself in a place that matches as well.
+    """
+    other = opposite(word)
+    own = next(places(word, statement))
+    said, near = _meanings(own.sentence), _meanings(own.clause)
+
+    def fit(place: Place) -> int:
+        return len(said & _meanings(place.sentence)) + len(near & _meanings(place.clause))
+
+    opposed = [place for place in places(other, source) if word not in place.clause]
+    if not opposed:
+        return 0.0
+    agreeing = list(places(word, source))
+    if MAX_PLACES in (len(agreeing), len(opposed)):
+        # In a long list of records, the one that is meant is where the statement's rarest word is.
+        for place in places(min(filter(source.count, own.sentence), key=source.count), source):
+            if word in place.sentence:
+                agreeing.append(place)
+            elif other in place.sentence:
+                opposed.append(place)
+    against = max(opposed, key=fit)
+    best = fit(against)
+    if any(fit(place) >= best for place in agreeing):
+        return 0.0
+    there = _meanings(against.clause)
+    match = len(near & _meanings(against.sentence)) / len(near)
+    if agreeing:  # the sources say both, so only a whole statement can be told from its opposite
+        sure = len(said) > 1 and said <= _meanings(against.sentence)
+    elif there <= near and (len(there) > 2 or len(near) <= 2 * len(there)):
+        return 1.0
+    else:
+        sure = len(near) > 1 or len(said) <= _SHORT
+    if len(near) > _SHORT:
+        sure = sure and _same_neighbours(word, own.clause, against.clause)
+    return match if sure else min(match, 0.5)
+
+
+def places(word: str, text: str) -> Iterator[Place]:
+    """The word's last places in the text."""
+    position = len(text)
+    for _ in range(MAX_PLACES):
+        position = text.rfind(word, 0, position)
+        if position < 0:
+            return
+        before = text[max(0, position - _REACH) : position].rpartition(".")[2]
+        after = text[position : position + _REACH].partition(".")[0]
+        yield Place(before + after, before.rpartition(";")[2] + after.partition(";")[0])
+
+
+def _same_neighbours(word: str, ours: str, theirs: str) -> bool:
+    """On neither side of the word do the two clauses go on differently."""
+    sides = []
+    for clause in (ours, theirs):
+        order = list(dict.fromkeys([ord(code) >> 1 for code in clause if code > "\x7f"]))
+        if ord(word) >> 1 not in order:
+            return False
+        index = order.index(ord(word) >> 1)
+        sides.append((set(order[max(0, index - 2) : index]), set(order[index + 1 : index + 3])))
+    return all(one & two or not (one and two) for one, two in zip(*sides, strict=True))
+
+
+def _meanings(words: str) -> set[int]:
+    return {ord(word) >> 1 for word in words if word > "\x7f"}

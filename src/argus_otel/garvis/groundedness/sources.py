@@ -1,0 +1,138 @@
+"""What the sources hold. Each text is read once; the cache keeps hashes and numbers, and no text."""
+
+import os
+import re
+import threading
+from array import array
+from collections.abc import Sequence
+from functools import cached_property
+
+from msgspec import Struct
+from xxhash import xxh3_128_intdigest
+
+from argus_otel.garvis import icd10
+from argus_otel.garvis.groundedness.material import has_material
+from argus_otel.garvis.groundedness.polarity import unset_fields, with_polarity
+from argus_otel.garvis.groundedness.values import find_values
+from argus_otel.garvis.groundedness.words import encode, meanings_and_pairs
+
+CACHE_BYTES = 12_000_000
+NEAR = 2
+"""Two words at most this far apart are said together."""
+
+_ID_LIKE_CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4}|\d{0,4})")
+
+
+class Source(Struct, gc=False):
+    """One message. The strings are coded as `words.py` describes."""
+
+    material: bool
+    coded: str
+    meanings: str
+    pairs: str
+    polar: str
+    unset: str
+    keys: frozenset[int]
+    """Hashes of the keys that its values give."""
+    series: tuple["array[float]", ...]
+    """Its quantities, grouped by JSON field, or else into amounts and other numbers."""
+
+    @property
+    def nbytes(self) -> int:
+        words = len(self.coded) + len(self.meanings) + len(self.pairs) + len(self.polar) + len(self.unset)
+        return 900 + 4 * words + 100 * len(self.keys) + sum(100 + 8 * len(row) for row in self.series)
+
+
+class Evidence:
+    """All of one call's sources."""
+
+    def __init__(self, texts: Sequence[str]) -> None:
+        self.sources = [_cache.read(text) for text in texts if text]
+        self.material = any(source.material for source in self.sources)
+
+    @property
+    def has_values(self) -> bool:
+        return any(source.keys for source in self.sources)
+
+    @cached_property
+    def coded(self) -> str:
+        return ".".join([source.coded for source in self.sources])
+
+    @cached_property
+    def meanings(self) -> str:
+        return "".join([source.meanings for source in self.sources])
+
+    @cached_property
+    def pairs(self) -> str:
+        return "".join([source.pairs for source in self.sources])
+
+    @cached_property
+    def polar(self) -> str:
+        return ".".join([source.polar for source in self.sources])
+
+    @cached_property
+    def unset(self) -> str:
+        return "".join([source.unset for source in self.sources])
+
+    def given(self, keys: set[str]) -> set[str]:
+        """Those of the keys that a source gives."""
+        hashes = set(map(hash, keys))
+        found = set().union(*[hashes & source.keys for source in self.sources])
+        return {key for key in keys if hash(key) in found}
+
+
+def _read(text: str) -> Source:
+    keys: list[str] = []
+    series: dict[str, list[float]] = {}
+    codes = False
+    for value in find_values(text):
+        keys += value.gives
+        if value.number:
+            label = text[max(0, value.start - 12) : value.start].rstrip('$" ')
+            field = label[:-2].rpartition('"')[2][-6:] if label.endswith(('":', "':")) else ""
+            series.setdefault(field or value.kind, []).append(value.number)
+        elif value.kind == "id" and not codes:
+            codes = bool(_ID_LIKE_CODE.fullmatch(text, value.start, value.end))
+    coded = encode(text)
+    # A diagnosis code says what its description says.
+    names = map(icd10.describe, dict.fromkeys(icd10.find_codes(text))) if codes else ()
+    coded += "".join(["." + encode(name) for name in names if name])
+    return Source(
+        has_material(text),
+        coded,
+        *meanings_and_pairs(coded, NEAR),
+        with_polarity(coded),
+        unset_fields(coded),
+        frozenset(map(hash, keys)),
+        tuple([array("d", row) for row in series.values()]),
+    )
+
+
+class _Cache:
+    """Two generations: what was not used while the newer one filled is dropped. A hit takes no lock."""
+
+    def __init__(self) -> None:
+        self.reset()
+
+    def reset(self) -> None:
+        self._new: dict[int, Source] = {}
+        self._old: dict[int, Source] = {}
+        self._nbytes = 0
+        self._lock = threading.Lock()
+
+    def read(self, text: str) -> Source:
+        key = xxh3_128_intdigest(text.encode(errors="surrogatepass"))
+        if source := self._new.get(key):
+            return source
+        source = self._old.get(key) or _read(text)
+        if (nbytes := source.nbytes) <= CACHE_BYTES // 2:
+            with self._lock:
+                if self._nbytes + nbytes > CACHE_BYTES // 2:
+                    self._old, self._new, self._nbytes = self._new, {}, 0
+                self._new[key] = source
+                self._nbytes += nbytes
+        return source
+
+
+_cache = _Cache()
+os.register_at_fork(after_in_child=_cache.reset)

@@ -1,0 +1,119 @@
+"""An answer and its tool arguments, cut into the statements that a source could support."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+import msgspec
+from msgspec import Struct
+
+
+class Statement(Struct, gc=False):
+    text: str
+    field: str = ""
+    """The JSON field that held it."""
+    worded: bool = True
+    """False where only the values count: in tool arguments, offers, advice and judgements."""
+
+    @property
+    def quote(self) -> str:
+        return f"{self.field}: {self.text}" if self.field else self.text
+
+
+_FENCE = re.compile(r"```(?:json)?\s*+([\[{][^`]*+)```")
+_SENTENCE_END = re.compile(
+    r"([.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs|\.[gem])\.)(?<!Mrs\.)[\"')*]{0,3} +(?![a-z\d])"
+    r"|([.!?])(?<=[a-z ]{4}[.!?]) +"
+)
+_BULLET = re.compile(r"\s*+(?:[-*\u2022>]|\d{1,2}[.)]|(?i:step) \d{1,2}[.:])\s++")
+# "passage 2", "[3]", "in 100 words": numbers that claim nothing.
+_CITATION = re.compile(
+    r"[ \[](?=[#\d])(?:(?:(?<=assage )|(?<=assages )|(?<=ource )|(?<=ption )|(?<=tep )|(?<=ocument ))"
+    r"#?\d\d?\b(?:(?:,| and|, and| &) \d\b)*|(?<=\[)\d\d?]|\d+[ -]words?\b)"
+)
+_ASKS = re.compile(
+    r"please (?:provide|confirm|let|tell|share|reply|give|specify|send)|(?:i|we)(?:'ll| will)? need"
+    r"|(?:could|can|would) you|let me know|you can:|would you like"
+)
+_OPENERS = (
+    "hi|hello|hey|great news|great|perfect|excellent|sure|ok|okay|yes|no problem|no worries|no|of course|certainly"
+    r"|absolutely|however|unfortunately|therefore|otherwise|now|first|good \w+|got it|understood|alright"
+)
+_COURTESY = (
+    r"thank|you're (?:\w+ )?(?:welcome|all set)|have a [\w ]{1,30}[.!]?$|take care|safe travels|goodbye|bye"
+    r"|(?:happy|glad|nice) to|my pleasure|sorry|looking forward|hope |feel free|don't hesitate|please"
+    r"|(?:i|we) (?:\w+ly )?(?:hope|wish|understand|apologi|appreciate|need|want to|don't know)"
+)
+_OFFER = (
+    r"let me|let's|here(?:'s| is| are) [^:]*:?$|if (?:you|there's|there is|everything) |once (?:you|i) "
+    r"|to (?:help|assist|proceed|get started)|this will help|you (?:may|might) (?:want|wish|need)"
+    r"|(?:i|we)(?:'ll| will|'d| would| can| could|'m| am)? (?:\w+ ){0,3}?(?:help|assist|happy|glad|sorry|check|look"
+    r"|need|do my|search|retrieve|proceed|process|transfer|recommend|suggest|unable|cannot|can't)"
+)
+_NO_ANSWER = (
+    r".{0,50}(?:passages?|context|documents?|sources?|text)(?: \w+){0,2} (?:do|does)(?: not|n't) "
+    r"|.{0,80}(?:unable|not possible|cannot|can't) (?:to )?(?:answer|determine|say)"
+)
+_TALK = re.compile(
+    rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER}|{_NO_ANSWER})"
+    r"|(?:hi|hello|hey|dear)\b[ ,\w]{0,20}[,.!]?$"
+)
+JUDGEMENT = re.compile(
+    r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest|action"
+    r"|next_?step|limit$|page|timeout|max_|top_|offset"
+)
+
+
+def statements_of(answer: str) -> Iterator[Statement]:
+    for part in _FENCE.split(answer) if "```" in answer else (answer,):
+        document = _parsed(part) if part.lstrip("\ufeff \r\n\t")[:1] in ("{", "[") else None
+        yield from _prose(part) if document is None else _fields(document, worded=True)
+
+
+def arguments_of(arguments: str) -> Iterator[Statement]:
+    """Only their values count: words there are names of options, from a schema that is no source."""
+    document = _parsed(arguments)
+    return _fields(arguments if document is None else document, worded=False)
+
+
+def _parsed(text: str) -> Any:
+    try:
+        return msgspec.json.decode(text.lstrip("\ufeff"))
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return None
+
+
+def _fields(document: Any, worded: bool) -> Iterator[Statement]:
+    stack = [("", document)]
+    while stack:
+        field, value = stack.pop()
+        if isinstance(value, dict):
+            stack += reversed(value.items())
+        elif isinstance(value, list):
+            stack += [(field, item) for item in reversed(value)]
+        elif isinstance(value, bool):
+            if worded and not JUDGEMENT.search(field.lower()):
+                yield Statement(str(value).lower(), field, worded=False)
+        elif isinstance(value, str) and worded and not JUDGEMENT.search(field.lower()):
+            yield from _prose(value, field)
+        elif value is not None:
+            yield Statement(str(value), field, worded=False)
+
+
+def _prose(text: str, field: str = "") -> Iterator[Statement]:
+    asking = False  # the items of a list that follows "Please provide:" state nothing
+    for line in _CITATION.sub("", text.replace("**", "")).splitlines():
+        if bullet := _BULLET.match(line):
+            if asking:
+                continue
+            line = line[bullet.end() :]
+        for sentence in _SENTENCE_END.sub("\\1\\2\n", line).split("\n"):
+            if not (sentence := sentence.strip()):
+                continue
+            lowered = sentence[:300].lower().replace("\u2019", "'")
+            question = sentence.rstrip("\"') ").endswith("?")
+            heading = sentence.endswith(":") or sentence.startswith("#")
+            if not bullet:
+                asking = question or (heading and bool(_ASKS.search(lowered)))
+            if not question:
+                yield Statement(sentence, field, worded=not (heading or _TALK.match(lowered)))

@@ -1,0 +1,68 @@
+"""Is a number that no source states worked out from numbers that they do?
+
+Among enough numbers any result can be made, so the parts must be few: those that the answer itself shows,
+one series of a source (the prices of a claim's lines), or all the numbers of short sources.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, combinations
+
+MAX_PARTS = 8
+MAX_SERIES = 100
+
+
+def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
+    if any(_close(number, result) for result in _results(shown[-MAX_PARTS - 4 :])):
+        return True
+    for row in series[-MAX_SERIES:]:
+        if len(row) > 1 and _close(number, sum(row)):
+            return True
+        if 2 < len(row) <= MAX_PARTS and any(_close(number, total) for total in _runs(row)):
+            return True
+    if sum(map(len, series)) > MAX_PARTS + 4:
+        return False
+    few = list(dict.fromkeys(part for row in series for part in row))
+    return any(_close(number, result) for result in _results([*few, *shown[-2:]]))
+
+
+def could_be_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
+    """Is it two amounts of a long source added or subtracted, perhaps for several people?
+
+    That is too easy to count as support, but it rules out calling the number wrong.
+    """
+    parts = [part for row in series[-MAX_SERIES:] for part in row[:MAX_SERIES] if part > MAX_PARTS]
+    if len(parts) <= MAX_PARTS:
+        return False
+    cents = {round(100 * part) for part in (0, *parts, *shown) if part < 1e15}
+    return any(
+        target - part in cents or target + part in cents
+        for target in (round(100 * number / times) for times in (1, 2, 3, 4))
+        for part in cents
+    )
+
+
+def is_rounded(number: float, step: float, series: Sequence[Sequence[float]]) -> bool:
+    """Is it a source's number, to the nearest `step`?"""
+    rows = series[-MAX_SERIES:] if step else ()
+    return any(abs(part - number) <= step / 2 for row in rows for part in row[:1000])
+
+
+def _results(parts: Sequence[float]) -> Iterator[float]:
+    yield from _runs(parts)
+    for pair in combinations(parts, 2):
+        small, large = sorted(pair)
+        yield from (large + small, large - small, large * small)
+        if small <= 100:  # a percentage of an amount, and the rest of it
+            yield from (large * small / 100, large * (1 - small / 100))
+    if len(parts) <= 5:
+        for trio in combinations(parts, 3):
+            yield from (sum(trio), 2 * max(trio) - sum(trio))
+
+
+def _runs(parts: Sequence[float]) -> Iterator[float]:
+    for start in range(len(parts)):
+        yield from accumulate(parts[start:])
+
+
+def _close(number: float, result: float) -> bool:
+    return abs(number - result) < 0.006

@@ -1,0 +1,197 @@
+"""Numbers, amounts, dates, times and ids, read by value: "$1,250.00" is 1250, "May 3" is in "2024-05-03"."""
+
+import re
+import string
+from collections.abc import Iterator
+from datetime import date
+from typing import Literal
+
+from msgspec import Struct
+
+from argus_otel.garvis.groundedness.words import NUMBER_WORDS, number_key
+
+Kind = Literal["number", "count", "money", "percent", "date", "time", "id"]
+
+
+class Value(Struct, gc=False):
+    kind: Kind
+    start: int
+    end: int
+    needs: tuple[str, ...]
+    """In an answer, it is supported by a source that gives any of these keys."""
+    gives: tuple[str, ...]
+    number: float = 0.0
+
+    @property
+    def day(self) -> date | None:
+        """The calendar day that a date names. One with no year is put in a leap year."""
+        try:
+            month, day, year, *_ = map(int, f"{self.needs[0]}/2024".split("/"))
+            return date(year, month, day) if 1000 < year < 9000 else None
+        except ValueError:
+            return None
+
+
+_MONTH_NAMES = "january february march april may june july august september october november december"
+_MONTHS = {
+    spelling: number
+    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for spelling in (name, name[:3], name[:4] if number == 9 else name)
+}
+_SCALES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9, "bn": 1e9, "b": 1e9}
+_ID_CHARACTERS = string.ascii_letters + "_-"
+_CURRENCIES = ("$", "\u20ac", "\u00a3", "$ ", "USD ")
+
+_DIGIT = re.compile("[0-9]")
+_ID_REST = re.compile(r"\w*+(?:(?:-(?![a-z]{3})|\.(?=\d|(?<=[A-Z]\d\d\.)[AX][\dAX]*\b))\w++)*+", re.ASCII)
+_VALUE = re.compile(
+    r"(?P<iso>(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d|-\d)T?)"
+    r"|(?P<us>(\d\d?)([-/.])(\d\d?)\7(\d{4}|\d\d)(?!\d|[-/.]\d))"
+    r"|(?P<time>(\d\d?)(?::(\d\d?)(:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d(?!:))?)?(?!\d)|(?=\s?[AaPp]\.?[Mm]\b))"
+    r"(?:\s?([AaPp])\.?[Mm]\b)?)"
+    r"|(?P<id>\d{3}(?:\) ?|[-.])\d{2,3}[-.]\d{4}\b|\d++(?:-\d++){2,}+"
+    r"|\d++(?:[A-Za-z]++\d|[A-Z]{3}|_|-(?=[A-Z]++\d))[\w-]*+)"
+    r"|(?P<number>(\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?|\d++(?:\.\d++)?)(st\b|nd\b|rd\b|th\b)?)",
+    re.ASCII,
+)
+_NEXT_WORD = re.compile(r"(?: of |[ -])?([A-Za-z]{1,9}\b|%)")
+_YEAR = re.compile(r"\.?,?[ -]((?:19|20)\d\d)\b")
+_LAST_DAY = re.compile(r"(?: ?[-\u2013] ?| (?:to|and|or|through) )(\d\d?)\b(?!:)")
+_SPELLED = re.compile(" (two|three|four|five|six|seven|eight|nine|ten|twelve) (?!hundred|thousand|.illion)")
+_SEPARATOR = re.compile(r"[\W_]+")
+
+
+def find_values(text: str) -> Iterator[Value]:
+    position = 0
+    while digit := _DIGIT.search(text, position):
+        start = digit.start()
+        before = text[max(position, start - 40) : start]
+        value = _prefixed_id(text, start, before) if before[-1:] in _ID_CHARACTERS and before else None
+        value = value or _read(text, start, before)
+        position = value.end
+        yield value
+
+
+def spelled_numbers(text: str) -> list[Value]:
+    """Such as "two weeks". "One" is too often no count."""
+    found = []
+    for match in _SPELLED.finditer(text):
+        key = str(number := NUMBER_WORDS[match[1]])
+        found.append(Value("count", *match.span(1), (key,), (), number))
+    return found
+
+
+def _prefixed_id(text: str, start: int, before: str) -> Value | None:
+    prefix = before[len(before.rstrip(_ID_CHARACTERS)) :].lstrip("-_")
+    if prefix in ("", "x", "USD") or prefix[:-1].lower() in _MONTHS:
+        return None
+    end = _ID_REST.match(text, start).end()  # type: ignore[union-attr]
+    if prefix.endswith("-") and prefix.islower() and end - start < 5:  # "under-18", "mid-2020"
+        return None
+    return _id(text, start - len(prefix), end)
+
+
+def _id(text: str, start: int, end: int) -> Value:
+    parts = _SEPARATOR.split(text[start:end].upper())
+    key = "".join(parts)
+    # An id is often cited by its tail, and a bare number with a prefix: "ending in 0803", "CLM-1234".
+    tails = ["".join(parts[-2:]), parts[-1], key[-4:]] if len(parts) > 1 else [key.lstrip(_ID_CHARACTERS)]
+    digits = key.lstrip(_ID_CHARACTERS)
+    return Value("id", start, end, (key, f"bare {digits}"), (key, *tails, *parts[:3]))
+
+
+def _read(text: str, start: int, before: str) -> Value:
+    match = _VALUE.match(text, start)
+    assert match  # any digit is a number
+    end = match.end()
+    match match.lastgroup:
+        case "number":
+            return _number(text, match, before)
+        case "iso":
+            return _date(start, end, int(match[3]), int(match[4]), int(match[2]))
+        case "us":
+            month, day, year = int(match[6]), int(match[8]), int(match[9])
+            if year < 100:
+                year += 2000 if year < 40 else 1900
+            return _date(start, end, *((day, month) if month > 12 else (month, day)), year)
+        case "time":
+            return _time(match)
+    return _id(text, start, end)
+
+
+def _number(text: str, match: re.Match[str], before: str) -> Value:
+    start, end = match.span()
+    digits = match[17]
+    if len(digits) > 30:
+        return _id(text, start, end)
+    following = _NEXT_WORD.match(text, end)
+    word = following[1].lower() if following else ""
+    money = before.endswith(_CURRENCIES) or word in ("dollars", "usd")
+    if len(digits) <= 4 and not money and (spelled := _spelled_date(text, match, before, following)):
+        return spelled
+    key = number_key(digits)
+    number = float(key)
+    if following and word in _SCALES and (money or len(word) > 1 or word == "k"):
+        number *= _SCALES[word]
+        scaled = number_key(f"{number:.2f}")
+        return Value("money" if money else "number", start, following.end(), (scaled,), (scaled, key), number)
+    if word in ("%", "percent"):
+        keys = (key, number_key(f"{number / 100:.6f}"))
+        return Value("percent", start, end + (word == "%"), keys, keys, number)
+    if money:
+        return Value("money", start - before.endswith("$"), end, (key,), (key,), number)
+    if match[18]:
+        return Value("number", start, end, (key,), (key, f"day {key}"), number)
+    if len(digits) < 4 or not digits.isdigit():
+        return Value("number", start, end, (key,), (key,), number)
+    gives: tuple[str, ...] = (key, f"bare {digits}", digits[-4:] if len(digits) > 6 else digits)
+    if len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):  # dates in HL7 and X12
+        gives += _date(start, end, int(digits[4:6]), int(digits[6:8]), int(digits[:4])).gives
+    return Value("number", start, end, (key, digits), gives, number)
+
+
+def _spelled_date(
+    text: str, match: re.Match[str], before: str, following: re.Match[str] | None
+) -> Value | None:
+    start, end = match.span()
+    digits = match[17]
+    name = before[-11:-1].rstrip(".,").rpartition(" ")[2].lstrip("(*\"'\n")
+    month = _MONTHS.get(name.lower()) if name != "may" or match[18] else None
+    if month:
+        start -= len(before) - before.rfind(name)
+    elif following and following[1] != "may" and (month := _MONTHS.get(following[1].lower())):
+        end = following.end()
+    if not month or not digits.isdigit():
+        return None
+    if len(digits) == 4:
+        key = f"{month}/{digits}y"
+        return Value("date", start, match.end(), (key, f"bare {digits}"), (key, digits))
+    if not 1 <= int(digits) <= 31:
+        return None
+    last = _LAST_DAY.match(text, end)
+    year = _YEAR.match(text, last.end() if last else end)
+    found = _date(start, year.end() if year else end, month, int(digits), int(year[1]) if year else 0)
+    if last:
+        found.gives += _date(start, end, month, int(last[1]), int(year[1]) if year else 0).gives
+    return found
+
+
+def _date(start: int, end: int, month: int, day: int, year: int) -> Value:
+    # A source may leave out the year ("May 3"), or all but the day ("the 3rd").
+    key = f"{month}/{day}"
+    if not year:
+        return Value("date", start, end, (key, f"day {day}"), (key, f"{key}/any", str(day), str(month)))
+    needs = (f"{key}/{year}", f"{key}/any", f"day {day}", f"bare {year}{month:02}{day:02}")
+    return Value("date", start, end, needs, (needs[0], key, f"{month}/{year}y", str(year), str(day)))
+
+
+def _time(match: re.Match[str]) -> Value:
+    hour, minute, half = int(match[11]), int(match[12] or 0), (match[14] or "").lower()
+    if half and hour <= 12:
+        hours = [hour % 12 + 12 * (half == "p")]
+    elif hour > 12 or match[13] or match[11].startswith("0"):
+        hours = [hour % 24]
+    else:
+        hours = [hour % 12, hour % 12 + 12]
+    keys = tuple([f"{hour}:{minute}" for hour in hours])
+    return Value("time", *match.span(), keys, (*keys, str(hour), str(hour % 12)))

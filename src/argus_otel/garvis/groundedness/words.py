@@ -1,0 +1,187 @@
+"""Text as a string of one character a word, so that `str` methods do the comparing and no text is kept.
+
+A word's character is a 19-bit hash of its meaning, and the lowest bit is its polarity: "approved" and
+"denied" differ only there. Light words vanish. ASCII characters are marks:
+
+    .  sentence end   ;  clause end   ,  comma    :  label end   ?  question   &  and   |  or
+    N  not            n  no           ~  if       0  null        #  number
+"""
+
+import re
+import unicodedata
+from zlib import crc32
+
+from argus_otel.garvis.groundedness.lexicon import table, word_list
+
+WORD = "[\U00010000-\U0010ffff]"
+MAX_REMEMBERED = 40_000  # about 6 MB
+
+_ASCII = bytes(range(128))
+_LINE_END = re.compile(r"\n(?![a-z]+ )")  # a wrapped sentence goes on
+_ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
+_IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
+_PHRASES = (
+    ("not only", ""),
+    ("not just", ""),
+    ("negative for", "no"),
+    ("Negative for", "no"),
+    ("ruled out", "absent"),
+    ("next day", "1 day"),
+    ("he day after", "he 1 day after"),
+    ("he day before", "he 1 day before"),
+)
+_PIECE = re.compile(
+    r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
+    r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u3040-\u9fff]|[^\W\d_]+|[.!?](?!\w)|[,;:}(|=\u2014\u3002]"
+)
+_SUFFIX = re.compile(r"(?<=...)(?:(?:at)?ions?|ments?|ness|ingly|ings?|edly|ed|ly|ers?|ors?|(?<![su])s)$")
+_DENYING_PREFIX = re.compile(r"un(?!der|i)(?=.{3,}(?:ed|ble|ful|ary|ly|ant|al|ain|y)$)|non(?=.{4})")
+_MARKS = {
+    spelling: mark
+    for mark, spellings in {
+        ".": ". ! } \\n \\r \u3002",
+        "?.": "?",
+        ";": "; ( | \u2014 but however although though because while whereas which except",
+        ",": ",",
+        ":": ": =",
+        "&": "and",
+        "|": "or nor",
+        "N": "not never cannot unable unavailable absent missing false",
+        "n": "no none neither without denies denying lack lacks lacking lacked",
+        "~": "if unless whether when until once",
+        "0": "null unknown",
+        "": "\\t",
+    }.items()
+    for spelling in spellings.split()
+}
+NUMBER_WORDS = {word: number for number, word in enumerate(word_list("ones"))}
+NUMBER_WORDS |= {
+    tens + (ones if number else ""): 10 * ten + number
+    for ten, tens in enumerate(word_list("tens"), 2)
+    for number, ones in enumerate(word_list("ones")[:10])
+}
+
+
+def encode(text: str) -> str:
+    if "denied" in text:
+        text = _IDIOM.sub("denies", text)  # a patient denies a symptom; a payer's denial is a fact
+    if '"' in text:
+        text = text.replace(', "', " ; ").replace(',"', " ; ").replace('"', " ")
+    if "':" in text:
+        text = text.replace(", '", " ; ").replace("None", "null")
+    for phrase, meaning in _PHRASES:
+        text = text.replace(phrase, meaning)
+    tokens = _LINE_END.sub(" . ", text).split()
+    codes = list(map(_remembered.get, map(hash, tokens)))
+    position = 0
+    for _ in range(codes.count(None)):
+        position = codes.index(None, position)
+        codes[position] = _learn(tokens[position])
+    return "".join(codes)  # type: ignore[arg-type]
+
+
+def unmarked(coded: str) -> str:
+    return coded.encode().translate(None, _ASCII).decode()
+
+
+def opposite(word: str) -> str:
+    return chr(ord(word) ^ 1)
+
+
+def meanings_and_pairs(coded: str, reach: int) -> tuple[str, str]:
+    """The words without polarity, and a character for each two of them that are at most `reach` apart.
+
+    The words are the 32-bit digits of one integer, so that each step is one operation on all of them.
+    """
+    raw = unmarked(coded).encode("utf-32-le")
+    size = len(raw)
+    digits = int.from_bytes(raw, "little") & int.from_bytes(b"\xfe\xff\xff\xff" * (size // 4), "little")
+    pairs = b"".join(
+        (digits ^ (digits >> 8 * gap)).to_bytes(size, "little")[:-gap] for gap in range(4, 4 * reach + 1, 4)
+    )
+    return digits.to_bytes(size, "little").decode("utf-32-le"), pairs.decode("utf-32-le", "surrogatepass")
+
+
+def number_key(digits: str) -> str:
+    """One spelling for one value: "1,250.50" and "1250.5" agree."""
+    whole, _, fraction = digits.replace(",", "").partition(".")
+    return f"{whole.lstrip('0') or '0'}.{fraction}".rstrip("0").rstrip(".")
+
+
+def _learn(token: str) -> str:
+    key = hash(token)
+    if (code := _remembered.get(key)) is not None:
+        return code
+    if "\\u" in token:
+        token = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), token)
+    if not token.isascii():
+        letters = unicodedata.normalize("NFKD", token.replace("\u2019", "'"))
+        token = "".join(letter for letter in letters if not unicodedata.combining(letter))
+    if token in ("-", "*", "\u2022", "\u2013"):
+        token = ";"
+    bare = token.rstrip(".,;:)").lstrip("(")
+    plain = bare.lower().replace("-", "")
+    if plain in _SHORT or plain in NUMBER_WORDS:
+        pieces = [*_SHORT.get(plain, [plain]), *token.rpartition(bare)[2].replace(")", "")]
+    else:
+        pieces = _PIECE.findall(token)
+    code = "".join(map(_encode_piece, pieces))
+    if len(code) < 16:
+        if len(_remembered) >= MAX_REMEMBERED:
+            _remembered.clear()
+        _remembered[key] = code
+    return code
+
+
+def _encode_piece(piece: str) -> str:
+    word = piece.lower()
+    if word in _MARKS:
+        return _MARKS[word]
+    if word in _LIGHT:
+        return ""
+    if word[0].isdecimal():
+        return "#" + _character(number_key(word))
+    if word in NUMBER_WORDS:
+        return "#" + _character(str(NUMBER_WORDS[word]))
+    if word.endswith("n't"):
+        return "N"
+    if prefix := _DENYING_PREFIX.match(word):
+        stem = _stem(word[prefix.end() :])
+        return opposite(_MEANINGS.get(stem) or _character(stem[:6]))
+    stem = _stem(word)
+    if stem in _MEANINGS:
+        return _MEANINGS[stem]
+    if stem in _LIGHT_STEMS:
+        return ""
+    # Six letters join most derived forms. Long words are mostly medical, and share longer prefixes.
+    return _character(stem if "_" in stem else stem[: 6 if len(stem) < 11 else 9])
+
+
+def _stem(word: str) -> str:
+    if word.endswith(("ies", "ied")):
+        word = word[:-3] + "y"
+    stem = _SUFFIX.sub("", word)
+    if len(stem) > 3 and (stem[-1] == stem[-2] or (stem[-1] == "e" and len(stem) > 3)):
+        stem = stem[:-1]
+    return stem[:-2] if len(stem) > 6 and stem.endswith("at") else stem
+
+
+def _character(stem: str) -> str:
+    return chr(0x10000 + 2 * (crc32(stem.encode(errors="replace")) % 0x78000))
+
+
+def _meanings() -> dict[str, str]:
+    found = {}
+    for same, opposed in table("meanings", "|"):
+        code = _character(_stem(same.split()[0])[:6])
+        found |= dict.fromkeys(map(_stem, same.split()), code)
+        found |= dict.fromkeys(map(_stem, opposed.split()), opposite(code))
+    return found
+
+
+_LIGHT = frozenset(word_list("light"))
+_LIGHT_STEMS = frozenset(_stem(word) for word in _LIGHT if len(word) > 2)
+_MEANINGS = _meanings()
+_SHORT = {short: long.split() for shorts, long in table("short", ":") for short in shorts.split()}
+# By the token's hash, so that it holds no text.
+_remembered: dict[int, str] = {}
