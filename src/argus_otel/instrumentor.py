@@ -9,8 +9,10 @@ from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
 from argus_otel import errors, settings
 from argus_otel.clients import patching
 from argus_otel.errors import contained
-from argus_otel.telemetry import background, labels, runtime
+from argus_otel.telemetry import background, labels, recent, runtime, self_test
+from argus_otel.telemetry.masking import Masker
 from argus_otel.telemetry.providers import Providers
+from argus_otel.telemetry.scrubber import Scrubber
 
 NO_KEY = (
     "tokenize has no key, so tokens differ between processes and restarts; "
@@ -21,8 +23,8 @@ NO_KEY = (
 class ArgusInstrumentor(BaseInstrumentor):
     """Checks, scores and traces the model calls of this process.
 
-    `instrument()` takes `tracer_provider`, `meter_provider` and `logger_provider` (by default the global ones,
-    even if they are set later) and any setting, as in `phi_mode="block"`.
+    `instrument()` takes `tracer_provider`, `meter_provider` and `logger_provider` (by default the global
+    ones, even if they are set later) and any setting, as in `phi_mode="block"`.
     """
 
     def instrumentation_dependencies(self) -> Collection[str]:
@@ -39,7 +41,6 @@ class ArgusInstrumentor(BaseInstrumentor):
         chosen = settings.load_settings(**arguments)
         settings.activate(chosen)
         undo.callback(settings.activate, None)
-        labels.forget()
 
         current = runtime.Runtime(chosen, tracer_provider, meter_provider, logger_provider)
         runtime.activate(current)
@@ -50,6 +51,8 @@ class ArgusInstrumentor(BaseInstrumentor):
         undo.callback(patching.uninstall)
 
         _announce(chosen)
+        with contained("scrubber"):
+            _start_scrubbing(undo, chosen)
         with contained("background"):
             background.start()
         with contained("providers"):
@@ -68,3 +71,16 @@ def _announce(chosen: settings.Settings) -> None:
         errors.log.error("argus-otel: %s (%s until this is fixed)", problem, consequence)
     if chosen.phi_mode == "tokenize" and not chosen.has_own_key:
         errors.warn_once(NO_KEY)
+
+
+def _start_scrubbing(undo: ExitStack, chosen: settings.Settings) -> None:
+    masker = Masker(chosen)
+    labels.start_over(masker)
+    undo.callback(labels.start_over, None)
+    undo.callback(recent.values.forget)
+    Scrubber(chosen, masker).install(undo)
+    if chosen.scrub:
+        masker.plant(self_test.KEY, self_test.CANARY)
+        if places := self_test.leaks(self_test.CANARY, self_test.CANARY):
+            errors.counts["self-test"] += 1
+            errors.log.error("argus-otel: the self-test failed, so not scrubbed are: %s", ", ".join(places))

@@ -4,6 +4,9 @@ import os
 import threading
 
 from argus_otel.errors import contained
+from argus_otel.settings import active_settings
+from argus_otel.telemetry import semconv
+from argus_otel.telemetry.masking import Masker
 from argus_otel.telemetry.tally import OVERFLOW
 
 MAX_LENGTH = 100
@@ -14,6 +17,7 @@ _MAX_CACHED = 8192  # about 2 MB of hashes and finished labels
 _cached: dict[int, str] = {}
 _values: dict[str, set[str]] = {}
 _lock = threading.RLock()
+_masker: Masker | None = None
 
 
 def label(name: str, value: str) -> str:
@@ -22,24 +26,25 @@ def label(name: str, value: str) -> str:
         return known
     made = OVERFLOW
     with contained("labels"):
-        made = _admitted(name, _masked(value)[:MAX_LENGTH])
+        made = _admitted(name, _masked(name, value)[:MAX_LENGTH])
     if len(_cached) >= _MAX_CACHED:
         _cached.clear()
     _cached[key] = made
     return made
 
 
-def forget() -> None:
-    """Other settings may mask other things."""
+def start_over(masker: Masker | None) -> None:
+    """Other settings may mask other things. With no masker, the active settings decide."""
+    global _masker
+    _masker = masker
     _cached.clear()
     _values.clear()
 
 
-def _masked(value: str) -> str:
-    from argus_otel.phi.detector import find_phi
-    from argus_otel.phi.finding import mask
-
-    return mask(value, find_phi(value))
+def _masked(name: str, value: str) -> str:
+    global _masker
+    masker = _masker = _masker or Masker(active_settings())
+    return masker.model(value) if name == semconv.REQUEST_MODEL else masker.name(value)
 
 
 def _admitted(name: str, value: str) -> str:

@@ -1,4 +1,4 @@
-"""OpenTelemetry's logs API, which moved in 1.46. The old name warns there, and the new one is missing before."""
+"""OpenTelemetry's logs API, which moved in 1.46. The old name warns, and 1.45 lacks the new one."""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING

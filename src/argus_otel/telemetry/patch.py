@@ -7,7 +7,7 @@ from typing import Any
 
 
 def intercept(undo: ExitStack, owner: Any, name: str, wrapper: Callable[..., Any]) -> None:
-    """Calls of `owner.name(...)` become `wrapper(original, ...)`. The owner is a module, class or instance."""
+    """Calls of `owner.name(...)` become `wrapper(original, ...)`. On a module, class or instance."""
     original = getattr(owner, name)
     inherited = name not in vars(owner)
     active = True

@@ -2,11 +2,66 @@
 
 from __future__ import annotations
 
+import os
+import threading
+import time
 from typing import TYPE_CHECKING
 
+from argus_otel.telemetry import background
+
 if TYPE_CHECKING:
+    from argus_otel.phi.finding import Finding
     from argus_otel.phi.known import KnownValues
 
+SECONDS = 600
+VALUES = 5000
+"""A value stays for 10 minutes, or until 5,000 others have come; at most twice that, which is about 5 MB."""
 
-def remember(known: KnownValues) -> None:
-    pass
+
+class RecentValues:
+    """Each value goes into both generations. The older is searched, and the younger takes its place in time."""
+
+    def __init__(self) -> None:
+        self._lock = threading.RLock()
+        self.forget()
+
+    def forget(self) -> None:
+        self._older: KnownValues | None = None
+        self._younger: KnownValues | None = None
+        self._requests: set[int] = set()
+        self._since = time.monotonic()
+
+    def remember(self, known: KnownValues) -> None:
+        if not known or (request := hash(known.fingerprint)) in self._requests:
+            return
+        with self._lock:
+            if max(len(self._younger or ()), len(self._requests)) >= VALUES:
+                self._age()
+            if self._older is None:
+                self._older, self._since = type(known)(), time.monotonic()
+            if self._younger is None:
+                self._younger = type(known)()
+            self._older.update(known)
+            self._younger.update(known)
+            self._requests.add(request)
+
+    def find(self, text: str) -> list[Finding]:
+        older = self._older
+        return [] if older is None else older.find(text)
+
+    def expire(self) -> None:
+        with self._lock:
+            if time.monotonic() - self._since >= SECONDS:
+                self._age()
+
+    def _age(self) -> None:
+        self._older, self._younger = self._younger, None
+        self._requests, self._since = set(), time.monotonic()
+
+    def renew_lock(self) -> None:
+        self._lock = threading.RLock()
+
+
+values = RecentValues()
+background.every_second(values.expire)
+os.register_at_fork(after_in_child=values.renew_lock)

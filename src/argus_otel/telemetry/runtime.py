@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -40,6 +41,7 @@ class Runtime:
         self.meter = get_meter(self.meter_provider, names.SCOPE, __version__)
         self.logger = self.logger_provider.get_logger(names.SCOPE, __version__)
         self.metrics = CallMetrics(self.meter)
+        self.last_traced_in: int | None = None
         self.meter.create_observable_gauge(
             "argus.info", [self._observe_info], "{process}", "1 for each process that has loaded the plugin"
         )
@@ -49,8 +51,13 @@ class Runtime:
 
     def remember(self, known: KnownValues) -> None:
         """Have these values masked in all telemetry for a while, even where nothing marks them."""
-        if self.settings.scrub:
-            recent.remember(known)
+        recent.values.remember(known)
+
+    def used_in_this_process(self) -> bool:
+        counted = (self.metrics.calls, self.metrics.phi_checks)
+        return self.last_traced_in == os.getpid() or any(
+            any(one.observe(CallbackOptions())) for one in counted
+        )
 
     def _observe_info(self, _options: CallbackOptions) -> Iterator[Observation]:
         # The SDK keeps a meter's first callback, so this one also speaks for later runtimes.
@@ -71,4 +78,7 @@ def activate(runtime: Runtime | None) -> None:
 def active_tracer() -> trace.Tracer:
     """The instrumentor's tracer; without an instrumentor, the global provider's."""
     runtime = _active
-    return runtime.tracer if runtime else trace.get_tracer(names.SCOPE, __version__)
+    if runtime is None:
+        return trace.get_tracer(names.SCOPE, __version__)
+    runtime.last_traced_in = os.getpid()
+    return runtime.tracer

@@ -12,7 +12,7 @@ from opentelemetry.util.types import Attributes
 class RecordUnsampled(Sampler):
     """Records the spans that the app's sampler drops, for `processor` alone. They are never exported.
 
-    The SDK's AlwaysRecordSampler would hand them to every processor, and on 1.45 without their first attributes.
+    The SDK's AlwaysRecordSampler hands them to every processor, and on 1.45 loses their first attributes.
     """
 
     def __init__(self, sampler: Sampler, processor: SpanProcessor) -> None:

@@ -1,17 +1,19 @@
-"""All that we do through OpenTelemetry's private fields, for want of a public way. Tested on 1.45 and 1.46."""
+"""All that we do through OpenTelemetry's private fields, for want of a public way (SDK 1.45 and 1.46)."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack
 from typing import Any
 
 from opentelemetry import metrics, trace
+from opentelemetry.attributes import BoundedAttributes
 from opentelemetry.metrics import _internal as metrics_api
 from opentelemetry.sdk.metrics import MeterProvider
-from opentelemetry.sdk.trace import Span, SpanProcessor, TracerProvider
+from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.sampling import Sampler
+from opentelemetry.sdk.util import BoundedList
 
-from argus_otel.telemetry.logs_api import logs
+from argus_otel.telemetry.logs_api import logs, sdk_logs
 from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.sampler import RecordUnsampled
 
@@ -68,7 +70,7 @@ def record_unsampled(undo: ExitStack, provider: TracerProvider, processor: SpanP
     """Send the spans that the sampler drops to this processor alone."""
     sampler = RecordUnsampled(provider.sampler, processor)
 
-    def start(original: Callable[..., None], span: Span, *args: Any, **kwargs: Any) -> None:
+    def start(original: Callable[..., None], span: Any, *args: Any, **kwargs: Any) -> None:
         if span._sampler is sampler and not (
             span._context.trace_flags.sampled or sampler.app_records_unsampled
         ):
@@ -85,6 +87,70 @@ def _replace_sampler(provider: TracerProvider, old: Sampler, new: Sampler) -> No
     for holder in (provider, *list(provider._tracers.values())):
         if holder.sampler is old:
             holder.sampler = new
+
+
+def before_export(
+    undo: ExitStack, on_span: Callable[[ReadableSpan], None], on_log: Callable[[Any], None]
+) -> None:
+    """Hand over each ended span and log record of every provider, before any processor sees it.
+
+    The span is the SDK's copy for the processors, made after their `_on_ending`. The app's own is untouched.
+    """
+
+    def readable_span(original: Callable[[Span], ReadableSpan], span: Span) -> ReadableSpan:
+        copy = original(span)
+        sampler = span._sampler
+        if not (type(sampler) is RecordUnsampled and span._span_processor is sampler.processor):
+            on_span(copy)
+        return copy
+
+    def on_emit(original: Callable[..., None], processors: object, log_record: object) -> None:
+        on_log(log_record)
+        original(processors, log_record)
+
+    intercept(undo, Span, "_readable_span", readable_span)
+    intercept(undo, sdk_logs.SynchronousMultiLogRecordProcessor, "on_emit", on_emit)
+    intercept(undo, sdk_logs.ConcurrentMultiLogRecordProcessor, "on_emit", on_emit)
+
+
+def plain(attributes: Mapping[str, Any] | None) -> Mapping[str, Any]:
+    """The same attributes, for reading at the speed of a dict."""
+    return getattr(attributes, "_dict", attributes) or {}
+
+
+def attributes_of(span: ReadableSpan) -> Mapping[str, Any]:
+    return plain(span._attributes)
+
+
+def has_events_or_links(span: Any) -> bool:
+    return bool(span._events._dq or span._links._dq)
+
+
+def in_place_of(old: Mapping[str, Any] | None, values: Mapping[str, Any]) -> BoundedAttributes:
+    """New attributes that keep the old ones' count of those dropped at the SDK's limit."""
+    new = BoundedAttributes(immutable=getattr(old, "_immutable", True))
+    new._dict = dict(values)
+    new.dropped = getattr(old, "dropped", 0)
+    return new
+
+
+def set_name(span: ReadableSpan, name: str) -> None:
+    span._name = name
+
+
+def set_status(span: ReadableSpan, status: trace.Status) -> None:
+    span._status = status
+
+
+def set_attributes(span: ReadableSpan, attributes: Mapping[str, Any]) -> None:
+    span._attributes = in_place_of(span._attributes, attributes)
+
+
+def set_events_and_links(span: ReadableSpan, events: Iterable[Event], links: Iterable[trace.Link]) -> None:
+    for field, items in (("_events", events), ("_links", links)):
+        new = BoundedList.from_seq(None, list(items))
+        new.dropped = getattr(getattr(span, field), "dropped", 0)
+        setattr(span, field, new)
 
 
 def restart_metrics_in_child(provider: MeterProvider, scope: str) -> None:

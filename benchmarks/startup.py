@@ -1,0 +1,73 @@
+"""Start-up, the first call and memory, under the real `opentelemetry-instrument`, with and without us.
+
+python benchmarks/startup.py
+"""
+
+import compileall
+import json
+import os
+import resource
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+ROUNDS = 15
+STARTED = "import time; print(time.time(), time.process_time())"
+
+
+def first_call():
+    """Runs in the instrumented process."""
+    from overhead_clients import next_reply, openai_sync
+    from overhead_inputs import Prose, chart
+
+    reply_to, send = openai_sync()
+    [call] = chart(Prose(None))
+    next_reply.set(reply_to(call))
+    wall, cpu = time.perf_counter(), time.process_time()
+    send(call)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+    print(json.dumps([(time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000, peak]))
+
+
+def run(code, disabled):
+    """Exporters are the default ones. The process ends before they send, so nothing is contacted."""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")}
+    environment |= {"OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": disabled, "ARGUS_RAISE_ERRORS": "1"}
+    launcher = Path(sys.executable).with_name("opentelemetry-instrument")
+    command = [launcher, sys.executable, "-u", "-c", f"{code}; import os; os._exit(0)"]
+    return subprocess.check_output(command, env=environment, cwd=Path(__file__).parent, text=True)
+
+
+def measure(disabled):
+    began = time.time()
+    ready, cpu = map(float, run(STARTED, disabled).split())
+    return [
+        (ready - began) * 1000,
+        cpu * 1000,
+        *json.loads(run("import startup; startup.first_call()", disabled)),
+    ]
+
+
+def main():
+    import argus_otel
+
+    for folder in (Path(argus_otel.__file__).parent, Path(__file__).parent):
+        compileall.compile_dir(folder, quiet=1)
+    rounds = [(measure("argus"), measure("")) for _ in range(1 + ROUNDS)][1:]
+    print("| | Without | With | Added | Ratio |\n|---|---|---|---|---|")
+    titles = [
+        "Start-up, ms",
+        "Start-up, CPU ms",
+        "First call, ms",
+        "First call, CPU ms",
+        "Peak memory by then, MB",
+    ]
+    for column, title in enumerate(titles):
+        without, ours = (median(pair[side][column] for pair in rounds) for side in (0, 1))
+        print(f"| {title} | {without:,.0f} | {ours:,.0f} | {ours - without:,.0f} | {ours / without:.2f} |")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,217 @@
+"""`argus-otel doctor`: why the plugin might show nothing. It contacts no host."""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from importlib import metadata
+from typing import Annotated, NamedTuple
+
+import typer
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.sampling import ALWAYS_ON
+
+from argus_otel import errors
+from argus_otel.clients.patching import client_status
+from argus_otel.instrumentor import NO_KEY, ArgusInstrumentor
+from argus_otel.prices import Prices
+from argus_otel.settings import Settings, active_settings
+from argus_otel.telemetry.logs_api import sdk_logs
+from argus_otel.telemetry.self_test import leaks
+from argus_otel.version import __version__
+from argus_otel.wire.exchange import Usage
+
+_COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}
+_GENAI = re.compile(r"openai|anthropic|gen_?ai|generativeai|vertex|bedrock|litellm|langchain|openinference")
+_SELLERS = ("openai", "aws.bedrock", "mistral_ai", "x_ai")
+_SSN = "536-90-4271"
+_SAMPLE = f"Patient Odalys Brennan, SSN {_SSN}"
+
+
+class Line(NamedTuple):
+    level: str
+    text: str
+
+
+def doctor(
+    model: Annotated[
+        list[str] | None, typer.Option(help="A model or deployment name to look up the price of. Repeatable.")
+    ] = None,
+) -> None:
+    """Check the settings, the clients and the scrubber, with no network use.
+
+    Run it with the app's environment. It exits with 1 only for bad settings or a failed self-test.
+
+    Example: OTEL_ARGUS_PHI_MODE=tokenize argus-otel doctor --model gpt-4o
+    """
+    instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
+    if instrumentor.is_instrumented_by_opentelemetry:
+        instrumentor.uninstrument()
+    logged, errors.log.disabled = errors.log.disabled, True  # all that it would log is shown below
+    instrumentor.instrument(
+        tracer_provider=TracerProvider(ALWAYS_ON, shutdown_on_exit=False),
+        meter_provider=MeterProvider(shutdown_on_exit=False),
+        logger_provider=sdk_logs.LoggerProvider(shutdown_on_exit=False),
+    )
+    try:
+        settings = active_settings()
+        sections = {
+            "Settings": list(_settings(settings)),
+            "Loading and export": [*_loading(), *_export(settings)],
+            "Clients": [*_clients(), *_other_tracers(settings)],
+            "Prices": list(_prices(settings, model or [])),
+            "Self-test": list(_self_tests(settings)),
+        }
+    finally:
+        instrumentor.uninstrument()
+        errors.log.disabled = logged
+
+    typer.echo(f"argus-otel {__version__}, opentelemetry-sdk {metadata.version('opentelemetry-sdk')}")
+    for title, lines in sections.items():
+        typer.secho(f"\n{title}", bold=True)
+        for level, text in lines:
+            typer.echo(f"  {typer.style(f'{level:4}', fg=_COLOURS[level])}  {text}")
+    if any(line.level == "FAIL" for lines in sections.values() for line in lines):
+        raise typer.Exit(1)
+
+
+def _settings(settings: Settings) -> Iterator[Line]:
+    for problem in settings.problems:
+        yield Line("FAIL", problem)
+    if settings.problems and settings.enforcing:
+        yield Line("FAIL", "every model call is refused until that is fixed")
+    switches = {
+        "scrub": settings.scrub,
+        "scoring": settings.scoring,
+        "record_unsampled": settings.record_unsampled,
+        "content capture": settings.capture_content,
+    }
+    yield Line("ok", f"PHI mode {settings.phi_mode}, runs evaluated in the {settings.runs}")
+    yield Line("ok", ", ".join(f"{name} {'on' if on else 'off'}" for name, on in switches.items()))
+    yield Line("note", f"config file: {os.environ.get('OTEL_ARGUS_CONFIG') or 'none (OTEL_ARGUS_CONFIG)'}")
+    if hosts := settings.config.phi.permitted_hosts:
+        yield Line("note", f"permitted to receive PHI: {', '.join(hosts)}")
+    if settings.has_own_key:
+        yield Line("ok", "a key is set")
+    elif settings.phi_mode == "tokenize":
+        yield Line("warn", NO_KEY)
+    else:
+        yield Line(
+            "note", "no key, so no case hash is emitted; set OTEL_ARGUS_PHI_KEY or OTEL_ARGUS_PHI_KEY_FILE"
+        )
+
+
+def _loading() -> Iterator[Line]:
+    if "argus" not in metadata.entry_points(group="opentelemetry_instrumentor").names:
+        yield Line("warn", "the argus entry point is missing: install argus-otel in the app's environment")
+    elif _is_disabled("argus"):
+        yield Line("warn", "the instrumentor is disabled by OTEL_PYTHON_DISABLED_INSTRUMENTATIONS")
+    else:
+        yield Line("ok", "opentelemetry-instrument loads the plugin")
+
+    if _variable("OTEL_SDK_DISABLED") == "true":
+        yield Line("warn", "no SDK tracer provider: OTEL_SDK_DISABLED turns all telemetry off")
+    elif not metadata.entry_points(group="opentelemetry_configurator"):
+        yield Line("warn", "no SDK tracer provider will be set up: install opentelemetry-distro")
+    else:
+        yield Line(
+            "note",
+            "start the app with `opentelemetry-instrument`; otherwise there is no SDK tracer provider "
+            "unless the app sets one, and it must call ArgusInstrumentor().instrument()",
+        )
+
+
+def _export(settings: Settings) -> Iterator[Line]:
+    protocol = _variable("OTEL_EXPORTER_OTLP_PROTOCOL") or "grpc"
+    default = (
+        os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or f"localhost:{4317 if protocol == 'grpc' else 4318}"
+    )
+    for signal in ("TRACES", "METRICS", "LOGS"):
+        exporter = _variable(f"OTEL_{signal}_EXPORTER") or "otlp"
+        if exporter == "none":
+            yield Line("warn", f"{signal.lower()} are not exported: OTEL_{signal}_EXPORTER is none")
+            continue
+        endpoint = os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT") or default
+        place = f" at {re.sub(r'[^/]*@|[?].*', '', endpoint)}" if "otlp" in exporter else ""  # no credentials
+        yield Line("ok", f"{signal.lower()} go to {exporter}{place}")
+    if (sampler := _variable("OTEL_TRACES_SAMPLER")) and not sampler.endswith("always_on"):
+        counted = "metrics still count them" if settings.record_unsampled else "run metrics miss them"
+        yield Line("note", f"the sampler {sampler} drops traces; {counted}")
+
+
+def _clients() -> Iterator[Line]:
+    clients = client_status()
+    if not clients:
+        yield Line("warn", "no supported LLM client is installed in this environment")
+    for name, version, supported, patched in clients:
+        if not patched:
+            yield Line(
+                "warn", f"{name} {version} is an unsupported version: untraced, and refused when enforcing"
+            )
+        elif not supported:
+            yield Line("warn", f"{name} {version} is patched, but older than the oldest supported version")
+        else:
+            yield Line("ok", f"{name} {version} is patched")
+
+
+def _other_tracers(settings: Settings) -> Iterator[Line]:
+    content = (
+        "drop its prompts" if settings.scrub and not settings.capture_content else "let its prompts through"
+    )
+    for entry in metadata.entry_points(group="opentelemetry_instrumentor"):
+        if _GENAI.search(entry.module) and not _is_disabled(entry.name):
+            yield Line(
+                "warn",
+                f"a second instrumentor, {entry.dist.name if entry.dist else entry.module}, will load. "
+                f"We {content}, but a backend may count its tokens as well as ours. "
+                f"To turn it off, add {entry.name} to OTEL_PYTHON_DISABLED_INSTRUMENTATIONS",
+            )
+
+
+def _prices(settings: Settings, models: list[str]) -> Iterator[Line]:
+    prices = Prices(settings.config.prices)
+    if not models:
+        yield Line(
+            "note", "a model with no price has no cost, and its runs no CPCS; check yours with --model"
+        )
+    for model in models:
+        costs = (prices.cost(seller, model, Usage(input=1000, output=0)) for seller in _SELLERS)
+        if (cost := next((cost for cost in costs if cost is not None), None)) is None:
+            yield Line("warn", f"{model} has no price: add its rates under [prices] in the config file")
+        else:
+            yield Line("ok", f"{model}: ${cost * 1000:g} per million input tokens")
+
+
+def _self_tests(settings: Settings) -> Iterator[Line]:
+    from argus_otel.phi.detector import find_phi
+    from argus_otel.phi.pseudonyms import Pseudonyms
+
+    def round_trip() -> bool:
+        table = Pseudonyms(settings.key)
+        sent = table.tokenize(_SAMPLE, find_phi(_SAMPLE))
+        return _SSN not in sent and table.restore(sent) == _SAMPLE
+
+    tests: dict[str, Callable[[], bool]] = {
+        "the detector finds a name and an SSN": lambda: (
+            {"NAME", "SSN"} <= {f.kind for f in find_phi(_SAMPLE)}
+        ),
+        "tokens hide identifiers and restore them": round_trip,
+    }
+    if settings.scrub:
+        tests["spans and log records are scrubbed"] = lambda: not leaks(_SAMPLE, _SSN)
+    else:
+        yield Line("warn", "scrubbing is off, so other libraries' spans and logs may hold identifiers")
+    for title, test in tests.items():
+        try:
+            yield Line("ok" if test() else "FAIL", title)
+        except Exception as error:  # as from a recognizer of the user's
+            yield Line("FAIL", f"{title}: {type(error).__name__}: {error}")
+
+
+def _variable(name: str) -> str:
+    return os.environ.get(name, "").strip().lower()
+
+
+def _is_disabled(instrumentor: str) -> bool:
+    listed = {name.strip() for name in os.environ.get("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS", "").split(",")}
+    return bool(listed & {instrumentor, "*"})

@@ -1,0 +1,243 @@
+import pytest
+from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
+from opentelemetry.sdk.trace import ConcurrentMultiSpanProcessor, SpanProcessor, TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
+from opentelemetry.trace import StatusCode
+
+from argus_otel.phi.detector import Detector
+from argus_otel.telemetry.logs_api import LogRecord
+
+SSN = "536-90-4271"
+NOTE = f"Patient Odalys Brennan, SSN {SSN}"
+
+
+def exported(capture, attributes, scope="app"):
+    capture.tracer_provider.get_tracer(scope).start_span("work", attributes=attributes).end()
+    return dict(capture.spans[-1].attributes)
+
+
+def otlp(capture):
+    logs = [(log.body, log.event_name, log.exception, dict(log.attributes)) for log in capture.logs]
+    return encode_spans(capture.spans).SerializeToString() + repr(logs).encode()
+
+
+def test_every_part_of_a_span_and_a_log_record_is_masked(argus):
+    capture = argus()
+    with pytest.raises(ValueError), capture.tracer.start_as_current_span(NOTE) as span:
+        span.set_attributes({"note": NOTE, "notes": [NOTE], "raw": NOTE.encode(), f"seen.{SSN}": True})
+        span.set_attribute("tree", {NOTE: [{"deep": NOTE}]})
+        span.add_event(NOTE, {"note": NOTE})
+        span.add_link(span.get_span_context(), {"note": NOTE})
+        raise ValueError(NOTE)
+    logger = capture.logger_provider.get_logger("app")
+    logger.emit(body=NOTE, attributes={"note": NOTE}, event_name=NOTE, exception=ValueError(NOTE))
+    logger.emit(body={"rows": [NOTE]})
+
+    sent = otlp(capture)
+    assert not [secret for secret in ("Odalys", "Brennan", SSN) if secret.encode() in sent]
+    [span] = capture.spans
+    assert span.name == "Patient [NAME], SSN [SSN]"
+    assert span.status.status_code is StatusCode.ERROR
+    assert span.events[1].attributes["exception.type"] == "ValueError"
+    assert "test_scrubber.py" in span.events[1].attributes["exception.stacktrace"]
+
+
+def test_the_app_keeps_what_it_made(argus):
+    capture = argus()
+    error, body = ValueError(NOTE), {"rows": [NOTE]}
+    with (
+        pytest.raises(ValueError) as raised,
+        capture.tracer.start_as_current_span(NOTE, attributes={"a": NOTE}) as span,
+    ):
+        raise error
+    record = LogRecord(body=body)
+    capture.logger_provider.get_logger("app").emit(record)
+
+    assert raised.value is error and error.args == (NOTE,)
+    assert (span.name, span.attributes["a"]) == (NOTE, NOTE)
+    assert span.events[0].attributes["exception.message"] == NOTE
+    assert record.body == {"rows": [NOTE]}
+
+
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("patient.name", "qzrvx wplmt"),
+        ("app.patient.last_name", "Wplmt"),
+        ("patient.id", "a81f"),
+        ("mrn", 998877),
+        ("mrn", "998877"),
+        ("app.mrn", (998877, 998878)),
+        ("patient", {"name": "Wplmt"}),
+        ("db.query.parameter.dob", "1980-03-14"),
+        ("http.request.header.x-patient-name", ("Wplmt",)),
+        ("user.email", "o.brennan@example.org"),
+        ("user.full_name", "Qzrvx Wplmt"),
+        ("client.address", "93.184.216.34"),
+        ("error.type", NOTE),
+    ],
+)
+def test_the_key_is_context(argus, key, value):
+    masked = str(exported(argus(), {key: value})[key])
+    assert "[" in masked
+    assert not [part for part in ("plmt", "a81f", "99887", "1980", "rennan", "93.184") if part in masked]
+
+
+@pytest.mark.parametrize(
+    ("url", "masked"),
+    [
+        ("/patients/998877/claims", "/patients/[MRN]/claims"),
+        ("/fhir/Patient/ab-12?_format=json", "/fhir/Patient/[MRN]?_format=json"),
+        ("/fhir/Patient?family=Wplmt&_count=5", "/fhir/Patient?family=[NAME]&_count=5"),
+        ("/find?name=Jos%C3%A9+de+la+Wplmt&page=2", "/find?name=[NAME]&page=2"),
+        ("https://me:secret@ehr.example.org/x?mrn=998877", "https://ehr.example.org/x?mrn=[MRN]"),
+        ("/find?q=o.brennan%40example.org", "/find?q=[EMAIL]"),
+        ("/patients/search?page=2&q=a%20b", "/patients/search?page=2&q=a%20b"),
+    ],
+)
+def test_urls(argus, url, masked):
+    assert exported(argus(), {"url.full": url}) == {"url.full": masked}
+
+
+def test_a_url_is_masked_in_a_name_and_a_log_line(argus):
+    capture = argus()
+    capture.tracer.start_span("GET /patients/998877").end()
+    capture.logger_provider.get_logger("access").emit(body='"GET /find?family=Wplmt HTTP/1.1" 200')
+    assert capture.spans[0].name == "GET /patients/[MRN]"
+    assert capture.logs[0].body == '"GET /find?family=[NAME] HTTP/1.1" 200'
+
+
+def test_structure_and_ids_stay(argus):
+    attributes = {
+        "server.address": "93.184.216.34",
+        "server.port": 44300,
+        "client.address": "172.16.4.9",
+        "http.route": "/patients/{id}",
+        "url.full": "https://api.example.org/v1/orders/81723?page=2",
+        "user_agent.original": "Mozilla/5.0 (X11; Linux x86_64) Chrome/120.0.0.0 Safari/537.36",
+        "request.id": "7c9e6679-7425-40de-944b-e07fc1f90ae7",
+        "session.id": "5f2b8c1d9e3a4f60",
+        "order.id": "81723645",
+        "db.query.text": "SELECT name, dob FROM patients WHERE mrn = %s",
+        "code.file.path": "/srv/app/patients/intake.py",
+        "gen_ai.request.model": "claude-sonnet-4-5-20250929",
+        "gen_ai.response.id": "chatcmpl-536904271",
+        "gen_ai.agent.name": "prior_authorization",
+        "gen_ai.tool.name": "get_patient_record",
+        "gen_ai.usage.input_tokens": 998877,
+        "messaging.destination.name": "claims",
+        "patient.count": 3,
+        "patient.is_new": True,
+        "metadata": "the app's own",
+    }
+    assert exported(argus(), attributes) == attributes
+
+
+CONTENT = [
+    ("opentelemetry.util.genai.handler", "gen_ai.input.messages"),
+    ("opentelemetry.util.genai.handler", "gen_ai.system_instructions"),
+    ("opentelemetry.util.genai.handler", "gen_ai.tool.call.result"),
+    ("opentelemetry.util.genai.handler", "gen_ai.retrieval.query.text"),
+    ("opentelemetry.util.genai.handler", "gen_ai.prompt.variable.name"),
+    ("opentelemetry.instrumentation.openai", "gen_ai.prompt.0.content"),
+    ("opentelemetry.instrumentation.openai", "gen_ai.completion.0.tool_calls.0.arguments"),
+    ("traceloop.tracer", "traceloop.entity.output"),
+    ("traceloop.tracer", "traceloop.association.properties.name"),
+    ("openinference.instrumentation.openai", "input.value"),
+    ("openinference.instrumentation.openai", "llm.input_messages.1.message.content"),
+    ("openinference.instrumentation.openai", "llm.invocation_parameters"),
+    ("openinference.instrumentation.langchain", "retrieval.documents.0.document.content"),
+    ("my own name", "output.value"),
+    ("pydantic-ai", "pydantic_ai.all_messages"),
+    ("pydantic-ai", "final_result"),
+    ("langsmith", "gen_ai.completion"),
+    ("langsmith", "langsmith.metadata.user_id"),
+    ("litellm", "llm.anthropic.system"),
+    ("litellm", "metadata.requester_metadata"),
+    ("langfuse-sdk", "langfuse.observation.input"),
+]
+
+
+@pytest.mark.parametrize(("scope", "key"), CONTENT)
+def test_other_tracers_content_is_dropped_or_else_masked(argus, scope, key):
+    kept = {"gen_ai.prompt.0.role": "user", "llm.token_count.prompt": 12, "gen_ai.output.type": "text"}
+    assert exported(argus(), {key: NOTE, **kept}, scope) == kept
+    captured = exported(argus(capture_message_content=True), {key: NOTE}, scope)
+    assert captured == {key: "Patient [NAME], SSN [SSN]"}
+
+
+def test_content_events_are_emptied_and_that_is_said_once(argus, caplog):
+    capture = argus()
+    with capture.tracer.start_as_current_span("chat") as span:
+        span.add_event("gen_ai.user.message", {"content": "a cough", "gen_ai.system": "openai"})
+    logger = capture.logger_provider.get_logger("other")
+    logger.emit(event_name="gen_ai.choice", body={"message": {"content": "a cough"}})
+    logger.emit(attributes={"event.name": "gen_ai.user.message"}, body={"content": "a cough"})
+    logger.emit(attributes={"gen_ai.output.messages": [{"parts": ["a cough"]}]})
+
+    assert b"cough" not in otlp(capture)
+    assert dict(capture.spans[0].events[0].attributes) == {"gen_ai.system": "openai"}
+    assert len(capture.logs) == 3
+    assert caplog.text.count("dropping other tracers") == 1
+
+
+def test_scrub_off_changes_nothing_but_anthropics_usage(argus):
+    capture = argus(scrub="off")
+    attributes = {"gen_ai.input.messages": NOTE, "gen_ai.usage.input_tokens": 5}
+    assert exported(capture, attributes) == attributes
+    assert exported(capture, attributes, "com.anthropic.sdk.python.bedrock") == {
+        "gen_ai.input.messages": NOTE
+    }
+
+
+def test_any_provider_of_the_process_is_scrubbed_after_its_own_processors(argus):
+    class AddsAtTheEnd(SpanProcessor):
+        def _on_ending(self, span):
+            if span.is_recording():
+                span.set_attribute("late", NOTE)
+
+    argus()
+    spans = InMemorySpanExporter()
+    other = TracerProvider(active_span_processor=ConcurrentMultiSpanProcessor(), shutdown_on_exit=False)
+    other.add_span_processor(SimpleSpanProcessor(spans))
+    other.add_span_processor(AddsAtTheEnd())
+    other.get_tracer("vendor").start_span(NOTE).end()
+    assert SSN not in spans.get_finished_spans()[0].to_json()
+
+
+def test_a_failure_drops_the_content_and_spares_the_app(argus, monkeypatch, caplog):
+    capture = argus()
+    monkeypatch.delenv("ARGUS_RAISE_ERRORS")
+    monkeypatch.setattr(Detector, "find", lambda self, text: int(text))
+    with capture.tracer.start_as_current_span(NOTE, attributes={"note": NOTE}) as span:
+        span.add_event(NOTE)
+        span.set_status(StatusCode.ERROR, NOTE)
+    capture.logger_provider.get_logger("app").emit(body=NOTE, attributes={"note": NOTE})
+
+    assert b"Brennan" not in otlp(capture) and "Brennan" not in caplog.text
+    assert capture.spans[0].status.status_code is StatusCode.ERROR
+    assert capture.total("argus.errors", {"argus.error.part": "scrubber"}) == 2
+
+
+def test_deep_and_endless_bodies_are_cut(argus):
+    capture = argus()
+    body = {"note": NOTE}
+    body["again"] = body
+    capture.logger_provider.get_logger("app").emit(body=body)
+    assert "[UNSCANNED]" in str(capture.logs[0].body) and SSN not in str(capture.logs[0].body)
+
+
+def test_the_allow_list_applies(argus):
+    capture = argus(toml='[phi]\nallow = ["Test Wplmt"]')
+    assert exported(capture, {"patient.name": "Test Wplmt"}) == {"patient.name": "Test Wplmt"}
+
+
+def test_counts_of_what_the_sdk_dropped_survive(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span(
+        "work", attributes={f"a.{n}": NOTE for n in range(130)}
+    ) as span:
+        for _ in range(131):
+            span.add_event("tick")
+    assert (capture.spans[0].dropped_attributes, capture.spans[0].dropped_events) == (2, 3)
