@@ -1,0 +1,244 @@
+"""The commands, their flags and their exit statuses. Each imports its work when it is called."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import msgspec
+import typer
+from typer import Argument, Option
+from typer.core import TyperGroup
+
+from argus_otel.cli.errors import BadInput
+from argus_otel.runs.thresholds import Thresholds
+from argus_otel.settings import Settings, activate, load_settings
+from argus_otel.version import __version__
+
+if TYPE_CHECKING:
+    from argus_otel.cli.evidence import Evidence
+    from argus_otel.cli.scorecard.model import Scorecard
+
+THRESHOLD_FAILED, BAD_INPUT = 1, 2
+_IN_OWN_MODULES = ("scan", "doctor")
+
+
+class _Commands(TyperGroup):
+    """Adds the commands that have a module of their own, and imports each only when it is wanted."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*super().list_commands(ctx), *_IN_OWN_MODULES]
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        if cmd_name not in _IN_OWN_MODULES:
+            return super().get_command(ctx, cmd_name)
+        single = typer.Typer(add_completion=False, rich_markup_mode=None)
+        single.command()(getattr(import_module(f"argus_otel.cli.{cmd_name}"), cmd_name))
+        return typer.main.get_command(single)
+
+
+app = typer.Typer(
+    cls=_Commands,
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,  # those can show locals, which may hold patient data
+)
+
+_Traces = Annotated[list[Path], Argument(metavar="FILES...", help="OTLP JSON or JSON Lines, plain or gzip.")]
+_Outcomes = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="A CSV file with `correct`, and `run_id` or `case_id`. May be repeated."),
+]
+_Config = Annotated[
+    Path | None, Option(metavar="FILE", help="The TOML config.  [default: $OTEL_ARGUS_CONFIG]")
+]
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        typer.echo(f"argus-otel {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def main(
+    _version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
+) -> None:
+    """PHI checks, G-ARVIS scores and agent metrics for LLM apps in healthcare.
+
+    Example: argus-otel run -- python app.py
+    """
+
+
+@app.command(context_settings={"allow_interspersed_args": False})
+def run(
+    command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="The app and its arguments.")],
+    html: Annotated[Path, Option(metavar="FILE", help="Where to write the page.")] = Path(
+        "argus-report.html"
+    ),
+    traces: Annotated[Path, Option(metavar="FILE", help="Where to save spans.")] = Path("argus-traces.jsonl"),
+    config: _Config = None,
+) -> None:
+    """Run an app with the plugin, and show its scorecard.
+
+    Needs no Collector. The exit status is the app's.
+
+    Example: argus-otel run -- python app.py
+    """
+    from argus_otel.cli.evidence import Evidence
+    from argus_otel.cli.launch import record
+    from argus_otel.cli.scorecard.build import build_scorecard
+    from argus_otel.cli.scorecard.terminal import print_scorecard
+
+    with _refusing_bad_input():
+        settings = _settings(config)
+        _check_output(html, [traces])
+        status = record(command, traces, config)
+        card = build_scorecard(Evidence([traces], [], settings))
+        _write_page(card, html)
+        if card.spans:
+            print_scorecard(card)
+            typer.echo(f"Page: {html}\nTraces: {traces}")
+        else:
+            typer.echo("argus-otel: the command exported no span. `argus-otel doctor` shows why.", err=True)
+    raise typer.Exit(status)
+
+
+@app.command()
+def report(
+    context: typer.Context,
+    files: _Traces,
+    outcomes: _Outcomes = None,
+    config: _Config = None,
+    as_json: Annotated[bool, Option("--json", help="Print the scorecard as JSON.")] = False,
+    html: Annotated[Path | None, Option(metavar="FILE", help="Write it as one HTML page too.")] = None,
+    max_unsafe: Annotated[int | None, Option(help="Calls that sent, tried to send or got PHI.")] = None,
+    max_unscanned: Annotated[int | None, Option(help="Calls that were not wholly scanned.")] = None,
+    min_composite: Annotated[float | None, Option(help="Mean G-ARVIS composite, 0 to 1.")] = None,
+    min_coverage: Annotated[float | None, Option(help="Mean weight of measured dimensions.")] = None,
+    min_groundedness: Annotated[float | None, Option(help="Mean groundedness, 0 to 1.")] = None,
+    min_accuracy: Annotated[float | None, Option(help="Mean accuracy, 0 to 1.")] = None,
+    min_runs: Annotated[int | None, Option(help="Runs of each workflow.")] = None,
+    min_asf: Annotated[float | None, Option(help="ASF of each workflow, 0 to 1.")] = None,
+    min_err: Annotated[float | None, Option(help="ERR of each workflow, 0 to 1.")] = None,
+    min_success_rate: Annotated[float | None, Option(help="Share of recorded outcomes, 0 to 1.")] = None,
+    max_cpcs: Annotated[float | None, Option(help="CPCS of each workflow, in dollars.")] = None,
+    max_loaded_cpcs: Annotated[float | None, Option(help="Loaded CPCS, in dollars.")] = None,
+    workflows: Annotated[
+        list[str] | None, Option("--workflow", help="Hold only this workflow to them. May be repeated.")
+    ] = None,
+) -> None:
+    """Show the scorecard of trace files, and hold it to thresholds.
+
+    Exit status 1 when a --min or --max threshold fails or its figure was not measured, and 2 for bad input.
+
+    Example: argus-otel report argus-traces.jsonl --outcomes claims.csv --max-unsafe 0 --min-asf 0.9
+    """
+    from argus_otel.cli.scorecard.build import build_scorecard
+    from argus_otel.cli.scorecard.checks import check, with_flags
+    from argus_otel.cli.scorecard.terminal import print_scorecard
+
+    with _refusing_bad_input():
+        settings = _settings(config)
+        flags = {name: context.params[name] for name in Thresholds.__struct_fields__}
+        thresholds = with_flags(settings.config.thresholds, flags)
+        if html:
+            _check_output(html, [*files, *(outcomes or ())])
+        card = build_scorecard(_evidence(files, outcomes, settings))
+        card.checks = check(card, thresholds)
+        if html:
+            _write_page(card, html)
+    if as_json:
+        typer.echo(msgspec.json.format(msgspec.json.encode(card)))
+    else:
+        print_scorecard(card)
+    raise typer.Exit(0 if card.passed else THRESHOLD_FAILED)
+
+
+@app.command()
+def learn(
+    files: _Traces,
+    outcomes: _Outcomes = None,
+    config: _Config = None,
+    max_paths: Annotated[int, Option(min=1, help="The most paths for one workflow and kind.")] = 5,
+) -> None:
+    """Find the paths of correct runs, and print them as config.
+
+    Example: argus-otel learn argus-traces.jsonl --outcomes claims.csv > paths.toml
+    """
+    from argus_otel.cli.learned_config import learned_config
+
+    with _refusing_bad_input():
+        settings = _settings(config)
+        evidence = _evidence(files, outcomes, settings)
+        for note in evidence.notes:
+            typer.echo(note, err=True)
+        typer.echo(learned_config(list(evidence.runs.values()), settings.config, max_paths))
+
+
+@app.command()
+def serve(
+    host: Annotated[str, Option(help="The address to listen on.")] = "127.0.0.1",
+    grpc_port: Annotated[int, Option(min=0, max=65535, help="For OTLP/gRPC; 0 for any free one.")] = 4327,
+    http_port: Annotated[int, Option(min=0, max=65535, help="For OTLP/HTTP; 0 for any free one.")] = 4328,
+    max_request_mb: Annotated[int, Option(min=1, max=1024, help="Also after decompression.")] = 16,
+    max_queued_spans: Annotated[int, Option(min=1, help="Past this, senders are told to retry.")] = 100_000,
+    config: _Config = None,
+) -> None:
+    """Evaluate runs that span services, from a Collector's spans.
+
+    Run metrics and `argus.run` spans go where the standard OTEL_EXPORTER_OTLP_* variables say.
+
+    Example: OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4317 argus-otel serve --config argus.toml
+    """
+    from argus_otel.cli.serve import serve_until_stopped
+
+    with _refusing_bad_input():
+        serve_until_stopped(
+            _settings(config), host, grpc_port, http_port, max_request_mb << 20, max_queued_spans
+        )
+
+
+@contextmanager
+def _refusing_bad_input() -> Iterator[None]:
+    try:
+        yield
+    except (BadInput, OSError) as error:
+        message = (
+            f"{error.filename}: {error.strerror}" if isinstance(error, OSError) and error.filename else error
+        )
+        typer.echo(f"argus-otel: {message}", err=True)
+        raise typer.Exit(BAD_INPUT) from None
+
+
+def _settings(config: Path | None) -> Settings:
+    settings = load_settings(config=config)
+    if settings.problems:
+        raise BadInput("; ".join(settings.problems))
+    activate(settings)  # the detector that masks names follows the config's [phi] table
+    return settings
+
+
+def _evidence(files: list[Path], outcomes: list[Path] | None, settings: Settings) -> "Evidence":
+    from argus_otel.cli.evidence import Evidence
+
+    evidence = Evidence(files, outcomes or [], settings)
+    if not evidence.spans:
+        raise BadInput(f"no spans to read. {' '.join(evidence.notes)}")
+    return evidence
+
+
+def _check_output(page: Path, inputs: list[Path]) -> None:
+    """Before the long work, not after it."""
+    if page.resolve() in map(Path.resolve, inputs):
+        raise BadInput(f"--html would overwrite {page}; give the page a name of its own")
+    if page.is_dir() or not page.parent.is_dir():
+        raise BadInput(f"--html needs a file in a folder that exists, and {page} is not one")
+
+
+def _write_page(card: "Scorecard", path: Path) -> None:
+    from argus_otel.cli.scorecard.page import render_page
+
+    path.write_text(render_page(card), encoding="utf-8", errors="replace")

@@ -1,0 +1,95 @@
+"""Where `serve` sends finished runs: the exporters that the standard OTEL_* variables choose."""
+
+import os
+from concurrent.futures import ThreadPoolExecutor
+from importlib.metadata import entry_points
+from typing import Any
+
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import MetricReader, PeriodicExportingMetricReader
+from opentelemetry.sdk.resources import SERVICE_NAME, Resource
+from opentelemetry.sdk.trace import TracerProvider
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.sdk.trace.sampling import ALWAYS_ON
+
+from argus_otel.cli.errors import BadInput
+from argus_otel.runs.run import Outcome, Run
+from argus_otel.telemetry import names, semconv
+from argus_otel.telemetry.labels import label
+from argus_otel.telemetry.run_metrics import RunMetrics
+from argus_otel.telemetry.run_span import emit_run_span
+from argus_otel.version import __version__
+
+_OWN_SERVICE = "argus-otel"
+_OTLP = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
+_MAX_QUEUED_RUN_SPANS = 65_536  # SIGTERM ends all the open runs at once
+
+
+class Outlet:
+    """The SDK puts one resource on all that a provider exports, so each service needs providers of its own."""
+
+    def __init__(self, service: str) -> None:
+        resource = Resource.create({SERVICE_NAME: service})
+        readers = [
+            exporter if isinstance(exporter, MetricReader) else PeriodicExportingMetricReader(exporter)
+            for exporter in _exporters("METRICS")
+        ]
+        meters = MeterProvider(readers, resource, shutdown_on_exit=False)
+        tracers = TracerProvider(ALWAYS_ON, resource, shutdown_on_exit=False)
+        for exporter in _exporters("TRACES"):
+            tracers.add_span_processor(BatchSpanProcessor(exporter, max_queue_size=_MAX_QUEUED_RUN_SPANS))
+        self.providers = (meters, tracers)
+        self.meter = meters.get_meter(names.SCOPE, __version__)
+        self.tracer = tracers.get_tracer(names.SCOPE, __version__)
+        self.metrics = RunMetrics(self.meter)
+
+
+class Outlets:
+    """A run is exported under the service of its root, as it would be by that service itself."""
+
+    def __init__(self) -> None:
+        own_name = os.environ.get("OTEL_SERVICE_NAME") or _OWN_SERVICE
+        self.own = Outlet(own_name)
+        self._by_service = {own_name: self.own, "": self.own}
+        self._by_workflow: dict[str, Outlet] = {}
+
+    def run(self, run: Run) -> None:
+        service = run.service and label(SERVICE_NAME, run.service)  # which bounds their number
+        if service not in self._by_service:
+            self._by_service[service] = Outlet(service)
+        outlet = self._by_workflow[label(semconv.WORKFLOW_NAME, run.workflow)] = self._by_service[service]
+        outlet.metrics.run(run)
+        emit_run_span(outlet.tracer, run)
+
+    def late_outcome(self, outcome: Outcome) -> None:
+        outlet = self._by_workflow.get(label(semconv.WORKFLOW_NAME, outcome.workflow), self.own)
+        outlet.metrics.late_outcome(outcome)
+
+    def shutdown(self) -> None:
+        """All at once: when the Collector is down, each waits for its own timeout."""
+        providers = [one for outlet in set(self._by_service.values()) for one in outlet.providers]
+        with ThreadPoolExecutor(len(providers)) as pool:
+            list(pool.map(lambda provider: provider.shutdown(), providers))
+
+
+def _exporters(signal: str) -> list[Any]:
+    variable = f"OTEL_{signal}_EXPORTER"
+    wanted = [name.strip() for name in (os.environ.get(variable) or "otlp").lower().split(",")]
+    installed = entry_points(group=f"opentelemetry_{signal.lower()}_exporter")
+    exporters = []
+    for name in [_otlp(signal) if name == "otlp" else name for name in wanted if name != "none"]:
+        if name not in installed.names:
+            raise BadInput(
+                f"{variable}: no exporter {name!r}; allowed: none, {', '.join(sorted(installed.names))}"
+            )
+        exporters.append(installed[name].load()())
+    return exporters
+
+
+def _otlp(signal: str) -> str:
+    for variable in (f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"):
+        if protocol := os.environ.get(variable, "").strip():
+            if protocol not in _OTLP:
+                raise BadInput(f"{variable}: unknown protocol {protocol!r}; allowed: {', '.join(_OTLP)}")
+            return _OTLP[protocol]
+    return _OTLP["grpc"]

@@ -1,0 +1,1 @@
+"""OTLP as it reaches the commands: in files, over HTTP and over gRPC."""
