@@ -100,9 +100,9 @@ class Facts:
             return "wrong"
         if not value.number:
             return "left out"
-        if (statement.field and not statement.worded) or _WORKED_OUT.search(around):
-            if verdict := self._total(value):
-                return verdict
+        may_be_total = (statement.field and not statement.worded) or _WORKED_OUT.search(around)
+        if may_be_total and (verdict := self._total(value)):
+            return verdict
         return self._number(value, statement, hedged=bool(_HEDGE.search(before)))
 
     def _id(self, value: Value, statement: Statement) -> Verdict:

@@ -39,8 +39,8 @@ class Model(Struct, frozen=True):
 def features(readings: Sequence[Reading]) -> dict[str, float]:
     """Each is 0 for an answer that its sources support word for word."""
     return {
-        "worst_statement": max([novelty(reading) for reading in readings]),
-        "new_share": new_share(readings),
+        "worst_statement": max(map(novelty, readings)),
+        "last_statement": novelty(readings[-1]),  # models stray most as they close
         "new_mass": log1p(sum([reading.new_words**2 / (reading.words + 2) for reading in readings])),
         "new_names": log1p(sum([reading.new_names + reading.doubts for reading in readings])),
         "unset_fields": log1p(sum([reading.unset for reading in readings])),

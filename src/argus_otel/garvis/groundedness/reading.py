@@ -18,6 +18,8 @@ MAX_NEGATIONS = 200
 
 _FEW = 1000
 _NAME = re.compile(r"[A-Z](?<=[a-z,.] [A-Z])[a-z]+")
+# "Newark (EWR)": the name only spells out the abbreviation.
+_GLOSS = re.compile(r"[A-Z][\w'/]{1,20} (?:(?:[A-Z][\w'/]{1,20}|of|and) ){0,5}(?=\([A-Z]{2,6}\))")
 _CLINICAL = re.compile(
     r"(?:pril|olol|statin|sartan|dipine|[cm]ycin|cillin|formin|azole|oxacin|semide|thiazide|[xg]aban|farin|parin"
     r"|sulin|olone|isone|codone|phine|pam|xetine|mab|pentin|itis|emia|osis|oma|pathy|ectomy|onia)\b"
@@ -119,7 +121,7 @@ def _read_words(reading: Reading, text: str, coded: str, known: str | set[str], 
         ]
     )
     if new:
-        names = _NAME.findall(text)
+        names = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text)
         names += [text[max(0, end.start() - 20) : end.end()].split()[-1] for end in _CLINICAL.finditer(text)]
         if names:
             reading.new_names = len(new.intersection(meanings_and_pairs(encode(" ".join(names)), 0)[0]))

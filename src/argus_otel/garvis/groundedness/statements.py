@@ -52,6 +52,8 @@ _OFFER = (
 )
 _NO_ANSWER = (
     r".{0,50}(?:passages?|context|documents?|sources?|text)(?: \w+){0,2} (?:do|does)(?: not|n't) "
+    r"|.{0,80}(?:(?:does|do)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say)|no (?:mention|information) "
+    r"|not (?:\w+ly )?(?:mentioned|specified|stated))"
     r"|.{0,80}(?:unable|not possible|cannot|can't) (?:to )?(?:answer|determine|say)"
 )
 _TALK = re.compile(
