@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 
 class _Keys:
-    __slots__ = ("failed", "latest", "passed")
+    __slots__ = ("latest", "passed", "unanswered")
 
     def __init__(self) -> None:
         self.latest: Sequence[str] = ()
-        self.failed = False
+        self.unanswered = False
         self.passed: list[str] = []
 
 
@@ -22,7 +22,7 @@ class Conversations:
         self._waiting: dict[str, dict[str, None]] = {}  # those whose latest call leads to the key
         self._passed: dict[str, str] = {}  # one that an earlier call of it led to, for a branch
 
-    def join(self, own_id: str, follows: Sequence[str], leads: Sequence[str], failed: bool, hint: str) -> str:
+    def join(self, own_id: str, follows: Sequence[str], leads: Sequence[str], hint: str) -> str:
         """The id of the call's conversation. `hint` is that of the last call in the same context."""
         id = self._find(follows, hint) or own_id
         keys = self._keys.get(id)
@@ -33,7 +33,7 @@ class Conversations:
         else:
             self._keys.move_to_end(id)
             self.conclude(id)
-        keys.latest, keys.failed = leads, failed
+        keys.latest, keys.unanswered = leads, bool(leads) and leads[0] in follows
         for key in leads:
             self._waiting.setdefault(key, {})[id] = None
         return id
@@ -48,7 +48,7 @@ class Conversations:
             del waiting[id]
             if not waiting:
                 del self._waiting[key]
-            if not keys.failed:  # a failed call leads to its retry, and to nothing after that
+            if not keys.unanswered:  # that one leads to its retry, and to nothing after that
                 self._passed[key] = id
                 keys.passed.append(key)
         keys.latest = ()
@@ -70,7 +70,7 @@ class Conversations:
                 if hint in waiting:
                     return hint
                 newest = next(reversed(waiting))
-                if found is None or self._keys[newest].failed:
+                if found is None or self._keys[newest].unanswered:
                     found = newest
         if found:
             return found

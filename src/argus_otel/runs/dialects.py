@@ -32,6 +32,9 @@ _OPENINFERENCE_KIND = "openinference.span.kind"
 MARKS = frozenset((semconv.OPERATION, _OPENLLMETRY_KIND, _OPENLLMETRY_REQUEST, _OPENINFERENCE_KIND))
 """A span of another instrumentor that has none of these is `Role.OTHER`."""
 
+DETACHED_LIBRARY = "openinference.instrumentation.langchain"
+"""It never makes its spans current, and says what they are only as it ends them."""
+
 _OWN = {
     names.GUARD_SPAN: Role.GUARD,
     names.ESCALATION_SPAN: Role.ESCALATION,
@@ -51,7 +54,7 @@ _ROLES = {
     ),
 }
 _NAME_KEYS = {
-    Role.WORKFLOW: (semconv.WORKFLOW_NAME, "traceloop.entity.name"),
+    Role.WORKFLOW: (semconv.WORKFLOW_NAME, "traceloop.entity.name", "traceloop.workflow.name"),
     Role.AGENT: (semconv.AGENT_NAME, "agent.name", "traceloop.entity.name"),
     Role.TOOL: (semconv.TOOL_NAME, "tool.name", "traceloop.entity.name"),
 }
@@ -63,9 +66,13 @@ def identify(span_name: str, attributes: Mapping[str, Any], scope: str) -> tuple
     if span_name in _OWN:
         return _OWN[span_name], span_name
     said = _first(attributes, semconv.OPERATION, _OPENINFERENCE_KIND, _OPENLLMETRY_KIND, _OPENLLMETRY_REQUEST)
-    if not said:
+    if scope == DETACHED_LIBRARY and said in (None, "CHAIN"):
+        return Role.WORKFLOW, span_name
+    if not said or names.REPEAT in attributes:
         return Role.OTHER, span_name
     role = _ROLES.get(said.lower(), Role.OTHER)
+    if attributes.get(_OPENLLMETRY_KIND) == "workflow":  # it wraps a graph in an agent span, and this one too
+        role = Role.WORKFLOW
     if role in _NAME_KEYS:
         return role, _first(attributes, *_NAME_KEYS[role]) or span_name.removeprefix(f"{said} ")
     if scope == call_names.SCOPE:  # whatever its operation

@@ -31,6 +31,8 @@ CASE_HASH = "argus.run.case_hash"
 KEY_FINGERPRINT = "argus.run.key_fingerprint"
 CONVERSATION = "argus.conversation.run_id"
 """On a call with no parent, and on its outcome and escalation: the run that the process joined it to."""
+REPEAT = "argus.run.repeat"
+"""On another instrumentor's model span, when the same call is traced in another trace."""
 
 # The guard opens one span around each attempt, and sets REJECTED to True or False before ending it.
 GUARD_SPAN = "argus.guard.attempt"

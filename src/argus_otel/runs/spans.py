@@ -145,7 +145,7 @@ def read_span(
         record.name = ""
         ours = scope == call_names.SCOPE or call_names.ATTEMPTS in attributes or call_names.COST in attributes
         record.detail = _call(attributes) if ours else _foreign_call(attributes, scope)
-    elif role is Role.WORKFLOW:
+    elif role is Role.WORKFLOW and attributes.get(semconv.OPERATION) == semconv.INVOKE_WORKFLOW:
         keys = (names.KIND, names.TENANT, names.CASE_HASH, names.KEY_FINGERPRINT, names.GIVEN_REFERENCES)
         record.detail = Subject(*(_text(attributes, key) for key in keys))
     elif role is Role.AGENT and kind == Kind.CLIENT:  # the conventions' mark of an agent that runs elsewhere

@@ -4,8 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable
 from operator import attrgetter
 
-from argus_otel.runs.dialects import RUN_ROOTS, Role
-from argus_otel.runs.spans import SpanRecord
+from argus_otel.runs.dialects import RUN_ROOTS, STEPS, Role
+from argus_otel.runs.spans import SpanRecord, Subject
 
 _IN_START_ORDER = attrgetter("start", "end", "span_id")
 _NOTES = (Role.OUTCOME, Role.SUMMARY)
@@ -36,7 +36,12 @@ class Tree:
 
     @property
     def is_run(self) -> bool:
-        return self.declared or any(span.role is Role.MODEL for span in self.spans)
+        root = self.root
+        if root.role is Role.AGENT or isinstance(root.detail, Subject):
+            return True
+        # Some instrumentors call any chain a workflow, though it may only fill in a prompt.
+        work = (Role.MODEL, *STEPS) if root.role is Role.WORKFLOW else (Role.MODEL,)
+        return any(span.role in work for span in self.spans)
 
     @property
     def conversation(self) -> str:
@@ -52,7 +57,11 @@ class Tree:
         if self.broken or self.is_piece:
             return True
         # Only our own blocks tell the services that they call that a run is under way.
-        return bool(root.parent_id) and self.outer is None and root.role not in (Role.WORKFLOW, *_NOTES)
+        return (
+            bool(root.parent_id)
+            and self.outer is None
+            and not (root.role in _NOTES or isinstance(root.detail, Subject))
+        )
 
 
 def split(records: Iterable[SpanRecord]) -> list[Tree]:

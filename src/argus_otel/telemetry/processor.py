@@ -18,7 +18,7 @@ from opentelemetry.trace import SpanKind
 from argus_otel import errors
 from argus_otel.runs import names
 from argus_otel.runs.conversations import Conversations
-from argus_otel.runs.dialects import Role
+from argus_otel.runs.dialects import DETACHED_LIBRARY, Role
 from argus_otel.runs.engine import Engine
 from argus_otel.runs.identity import run_id
 from argus_otel.runs.run import Run
@@ -29,7 +29,7 @@ from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry.run_forest import Forest
 from argus_otel.telemetry.run_metrics import RunMetrics
 from argus_otel.telemetry.run_span import emit_run_span
-from argus_otel.telemetry.sdk_internals import get_meter
+from argus_otel.telemetry.sdk_internals import attributes_of, get_meter, set_attributes
 from argus_otel.version import __version__
 
 _processors: WeakSet["ArgusSpanProcessor"] = WeakSet()
@@ -87,7 +87,16 @@ class ArgusSpanProcessor(SpanProcessor):
                 self._name_service(span.resource)
             with self._lock:
                 node = self._forest.start(span, parent_context)
-            if span.kind is SpanKind.CLIENT and _is_ours(span) and not scope.scope_of(node.parent).in_run:
+            library = span.instrumentation_scope
+            if library is None:
+                pass
+            elif library.name == DETACHED_LIBRARY:
+                scope.detached.set(node)
+            elif (
+                library.name == call_names.SCOPE
+                and span.kind is SpanKind.CLIENT
+                and not scope.scope_of(node.parent).in_run
+            ):
                 before = scope.latest.get()
                 node.hint = before.conversation if before else ""
                 scope.latest.set(node)
@@ -109,9 +118,9 @@ class ArgusSpanProcessor(SpanProcessor):
                     node = self._forest.start(span, Context())
                 elif node.span is None or node.owner is not self._forest.open:
                     return  # evicted, or the parent process's
-                record, attributes = self._forest.read(node, span)
+                record = self._forest.read(node, span)
                 if record.role >= Role.MODEL:
-                    self._converse(node, span, record, attributes)
+                    self._converse(node, span, record)
                 self._forest.end(node, record)
             if self._reports:
                 self._report()
@@ -144,20 +153,20 @@ class ArgusSpanProcessor(SpanProcessor):
                 job()
             self._report()
 
-    def _converse(self, node: scope.Node, span: Span, record: SpanRecord, attributes: dict[str, Any]) -> None:
+    def _converse(self, node: scope.Node, span: Span, record: SpanRecord) -> None:
         """Join a call with no parent to its conversation, and write that on the span for `report`."""
         if record.role is Role.OUTCOME:
             self._conversations.conclude(record.conversation)
         elif type(record.detail) is Call and not scope.scope_of(node.parent).in_run:
+            attributes = attributes_of(span)
             node.conversation = record.conversation = self._conversations.join(
                 run_id(record.trace_id, record.span_id),
                 attributes.get(call_names.FOLLOWS, ()),
                 attributes.get(call_names.LEADS, ()),
-                record.failed,
                 node.hint,
             )
-            if span.is_recording():
-                span.set_attribute(names.CONVERSATION, node.conversation)
+            if record.sampled:  # SDK 1.45 has closed the public setter by now
+                set_attributes(span, {**attributes, names.CONVERSATION: node.conversation})
 
     def _on_run(self, run: Run) -> None:
         self._reports.append(partial(self._metrics.run, run))
@@ -176,10 +185,6 @@ class ArgusSpanProcessor(SpanProcessor):
     def _name_service(self, resource: Any) -> None:
         self._named = True
         scope.name_service(str(resource.attributes.get("service.name", "unknown_service")))
-
-
-def _is_ours(span: Span) -> bool:
-    return span.instrumentation_scope is not None and span.instrumentation_scope.name == call_names.SCOPE
 
 
 def _forget_parents_runs() -> None:

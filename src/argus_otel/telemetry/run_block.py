@@ -146,7 +146,8 @@ class _Visit:
             )
         operation, name_key = _CONVENTIONS[block.role]
         attributes = {semconv.OPERATION: operation, name_key: name, **block.attributes}
-        span = active_tracer().start_span(f"{operation} {name}", attributes=attributes)
+        parent = trace.set_span_in_context(scope.current_span())
+        span = active_tracer().start_span(f"{operation} {name}", parent, attributes=attributes)
         ids = span.get_span_context()
         current = trace.set_span_in_context(span)
         id = scope.callers_run(ids.trace_id)

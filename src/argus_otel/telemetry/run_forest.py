@@ -4,7 +4,6 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import islice, takewhile
-from typing import Any
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -19,6 +18,7 @@ from argus_otel.runs.spans import SpanRecord, read_span
 from argus_otel.runs.trees import Tree, split
 from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry.scope import NODE, Node, callers_run, node_of, scope_of
+from argus_otel.telemetry.sdk_internals import attributes_of
 
 _OUTBOUND = (SpanKind.CLIENT, SpanKind.PRODUCER)
 _ERROR = StatusCode.ERROR
@@ -59,9 +59,9 @@ class Forest:
             self._make_room()
         return node
 
-    def read(self, node: Node, span: Span) -> tuple[SpanRecord, dict[str, Any]]:
+    def read(self, node: Node, span: Span) -> SpanRecord:
         ids, parent, library = span.context, span.parent, span.instrumentation_scope
-        attributes: dict[str, Any] = span.attributes.copy()  # type: ignore[attr-defined]
+        attributes = attributes_of(span)
         place = (ids.trace_id, ids.span_id, parent.span_id if parent else 0)
         times = (span.start_time or 0, span.end_time or 0)
         failed = span.status.status_code is _ERROR
@@ -81,7 +81,7 @@ class Forest:
         if record.role or node.held:
             record.service = str(span.resource.attributes.get("service.name", ""))
             record.sampled = ids.trace_flags.sampled
-        return record, attributes
+        return record
 
     def end(self, node: Node, record: SpanRecord) -> None:
         node.record, node.span = record, None
@@ -174,8 +174,7 @@ class Forest:
         doomed = [node for node in self.open.values() if _root_of(node) in cut]
         for node in reversed(doomed):
             if node.span is not None:
-                record, _ = self.read(node, node.span)
-                node.record, node.span = record, None
+                node.record, node.span = self.read(node, node.span), None
             if node.pending:
                 was_spent, node.pending = node.spent, 1
                 self._release(node)

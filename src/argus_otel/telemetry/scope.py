@@ -70,6 +70,9 @@ STEP = context.create_key("argus-step")
 latest: ContextVar[Node | None] = ContextVar("argus_latest", default=None)
 """The last call with no parent in this context, or the last run that ended in it."""
 
+detached: ContextVar[Node | None] = ContextVar("argus_detached", default=None)
+"""The last span started in this context by an instrumentor that does not make its spans current."""
+
 _outside = Scope()
 
 
@@ -86,8 +89,34 @@ def current_step() -> Step | None:
     return cast(Step | None, context.get_value(STEP))
 
 
+def current_span() -> trace.Span:
+    """The innermost open span, even where its instrumentor has not made it current."""
+    span, inner = trace.get_current_span(), detached.get()
+    while inner is not None and inner.span is None:
+        inner = inner.parent
+    if inner is None or inner.span is None:
+        return span
+    node = node_of(span)
+    if node and node.span and (node.span.start_time or 0) > (inner.span.start_time or 0):
+        if scope_of(node).in_run:
+            return span
+        node.span.set_attribute(names.REPEAT, True)  # a client's instrumentor, in a trace of its own
+    return inner.span
+
+
+def call_context() -> context.Context | None:
+    """Where a model call's span belongs, if not in the current context. Ask before `current_scope()`."""
+    if detached.get() is None:
+        return None
+    span = current_span()
+    node = node_of(span)
+    if node and node.parent is None and node.span and not node.span.attributes:
+        node.scope = _outside  # no chain is around it, so it is the framework's own span of this call
+    return trace.set_span_in_context(span)
+
+
 def current_scope() -> Scope:
-    node = node_of(trace.get_current_span())
+    node = node_of(current_span())
     if node is not None:
         return node.scope or scope_of(node)
     step = current_step()  # the span is not recorded

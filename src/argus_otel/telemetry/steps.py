@@ -125,7 +125,8 @@ def _text(value: object) -> str:
 
 def _note_in_run(name: str, attributes: Attributes) -> bool:
     """In the run that is open here, else in the one that this context last took part in."""
-    here = trace.get_current_span().get_span_context()
+    parent = scope.current_span()
+    here = parent.get_span_context()
     current = scope.current_scope()
     id = scope.callers_run(here.trace_id)
     node = None if id or current.declared else scope.latest.get()
@@ -138,11 +139,11 @@ def _note_in_run(name: str, attributes: Attributes) -> bool:
         known[semconv.WORKFLOW_NAME] = last.name or last.service
         _note(name, known | attributes, under(last.trace_id, last.span_id, last.sampled))
     elif here.is_valid:
-        _note(name, {names.RUN_ID: id, **attributes} if id else attributes, None)
+        _note(name, {names.RUN_ID: id, **attributes} if id else attributes, trace.set_span_in_context(parent))
     else:
         return current.in_run  # a block, but no tracing
     return True
 
 
-def _note(name: str, attributes: Attributes, parent: Context | None) -> None:
+def _note(name: str, attributes: Attributes, parent: Context) -> None:
     active_tracer().start_span(name, parent, attributes=attributes).end()
