@@ -3,10 +3,13 @@
 import asyncio
 import json
 import os
+import socket
 from contextvars import ContextVar
 from io import BytesIO
 
-URL = "http://127.0.0.1:9"  # never contacted
+_held = socket.socket()  # a port of our own that takes no connections, should anything leave the process
+_held.bind(("127.0.0.1", 0))
+URL = f"http://127.0.0.1:{_held.getsockname()[1]}"
 INPUT_TOKENS, OUTPUT_TOKENS = 120, 30
 
 next_reply = ContextVar("next_reply")

@@ -1,6 +1,7 @@
 """One contender in a process of its own. Reads a job from each line of input, and prints its CPU µs a call."""
 
 import json
+import logging
 import sys
 import time
 from functools import cache
@@ -127,6 +128,7 @@ def _serve(requests):
 
 if __name__ == "__main__":
     answers, sys.stdout = sys.stdout, sys.stderr  # some clients print
+    logging.disable(logging.WARNING)  # a peer overflows the span's attribute limit on every agent turn
     contender = Contender(*sys.argv[1:])
     for line in sys.stdin:
         print(contender.measure(**json.loads(line)), file=answers, flush=True)

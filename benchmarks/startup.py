@@ -13,15 +13,15 @@ import time
 from pathlib import Path
 from statistics import median
 
-ROUNDS = 15
+from overhead_clients import URL, next_reply, openai_sync
+from overhead_inputs import Prose, chart
+
+ROUNDS = 9
 STARTED = "import time; print(time.time(), time.process_time())"
 
 
 def first_call():
     """Runs in the instrumented process."""
-    from overhead_clients import next_reply, openai_sync
-    from overhead_inputs import Prose, chart
-
     reply_to, send = openai_sync()
     [call] = chart(Prose(None))
     next_reply.set(reply_to(call))
@@ -32,9 +32,10 @@ def first_call():
 
 
 def run(code, disabled):
-    """Exporters are the default ones. The process ends before they send, so nothing is contacted."""
+    """The exporters are the default ones, aimed at a port that we hold. The process ends before they send."""
     environment = {name: value for name, value in os.environ.items() if not name.startswith("OTEL_")}
     environment |= {"OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": disabled, "ARGUS_RAISE_ERRORS": "1"}
+    environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": URL, "OTEL_BLRP_SCHEDULE_DELAY": "60000"}
     launcher = Path(sys.executable).with_name("opentelemetry-instrument")
     command = [launcher, sys.executable, "-u", "-c", f"{code}; import os; os._exit(0)"]
     return subprocess.check_output(command, env=environment, cwd=Path(__file__).parent, text=True)

@@ -17,7 +17,7 @@ from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.processor import ArgusSpanProcessor
 from argus_otel.telemetry.runtime import Runtime
 
-_meter_providers: WeakSet[MeterProvider] = WeakSet()
+_ever_attached: WeakSet[Any] = WeakSet()
 
 
 class Providers:
@@ -30,7 +30,7 @@ class Providers:
         self._processor_undo = undo.enter_context(ExitStack())
         undo.callback(atexit.unregister, self.finish)
         child_processes.flush_at_exit(undo, self._finish_and_flush)
-        sdk_internals.once_real(undo, "meter", runtime.meter_provider, self._attach_metrics)
+        sdk_internals.once_real(undo, "meter", runtime.meter_provider, self._attach)
         sdk_internals.once_real(undo, "logger", runtime.logger_provider, self._attach)
         sdk_internals.once_real(undo, "tracer", runtime.tracer_provider, self._attach_tracing)
 
@@ -57,6 +57,7 @@ class Providers:
             return
         with contained("providers"):
             self._attached.append(provider)
+            _ever_attached.add(provider)
             intercept(self._undo, provider, "shutdown", self._finish_first)
             # Exit handlers run last to first, and the provider has registered its own by now.
             atexit.unregister(self.finish)
@@ -65,11 +66,6 @@ class Providers:
     def _finish_first(self, shutdown: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
         self.finish()
         return shutdown(*args, **kwargs)
-
-    def _attach_metrics(self, provider: Any) -> None:
-        self._attach(provider)
-        if isinstance(provider, MeterProvider):
-            _meter_providers.add(provider)
 
     def _attach_tracing(self, provider: Any) -> None:
         self._attach(provider)
@@ -112,11 +108,13 @@ class Providers:
         )
 
 
-def _forget_parents_counts() -> None:
+def _start_afresh_in_child() -> None:
     errors.counts.clear()
-    for provider in _meter_providers:
+    for provider in _ever_attached:
         with contained("fork"):
-            sdk_internals.restart_metrics_in_child(provider, names.SCOPE)
+            sdk_internals.drop_connections_in_child(provider)
+            if isinstance(provider, MeterProvider):
+                sdk_internals.restart_metrics_in_child(provider, names.SCOPE)
 
 
-os.register_at_fork(after_in_child=_forget_parents_counts)
+os.register_at_fork(after_in_child=_start_afresh_in_child)

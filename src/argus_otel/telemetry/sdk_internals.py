@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any
 
 from opentelemetry import metrics, trace
@@ -22,6 +22,7 @@ _GLOBALS: dict[str, tuple[Any, str]] = {
     "meter": (metrics_api, "_PROXY_METER_PROVIDER"),
     "logger": (logs._internal, "_PROXY_LOGGER_PROVIDER"),
 }
+_SCALARS = frozenset({str, int, float, bool})
 
 
 def once_real(undo: ExitStack, kind: str, provider: object, attach: Callable[[Any], None]) -> None:
@@ -70,14 +71,23 @@ def record_unsampled(undo: ExitStack, provider: TracerProvider, processor: SpanP
     """Send the spans that the sampler drops to this processor alone."""
     sampler = RecordUnsampled(provider.sampler, processor)
 
-    def start(original: Callable[..., None], span: Any, *args: Any, **kwargs: Any) -> None:
-        if span._sampler is sampler and not (
-            span._context.trace_flags.sampled or sampler.app_records_unsampled
+    def create(original: Callable[..., None], span: Any, *args: Any, **fields: Any) -> None:
+        if (
+            fields.get("sampler") is sampler
+            and not fields["context"].trace_flags.sampled
+            and not sampler.app_records_unsampled
         ):
-            span._span_processor = processor
-        original(span, *args, **kwargs)
+            fields["span_processor"] = processor
+            attributes = fields["attributes"]
+            if _SCALARS.issuperset(map(type, attributes.values())):
+                # Checking them for an export that never comes would be a third of the span's cost.
+                fields["attributes"] = None
+                original(span, *args, **fields)
+                span._attributes._dict.update(attributes)
+                return
+        original(span, *args, **fields)
 
-    intercept(undo, Span, "start", start)
+    intercept(undo, Span, "__init__", create)
     _replace_sampler(provider, sampler.sampler, sampler)
     undo.callback(_replace_sampler, provider, sampler, sampler.sampler)
 
@@ -166,3 +176,19 @@ def restart_metrics_in_child(provider: MeterProvider, scope: str) -> None:
                 del storage._instrument_view_instrument_matches[instrument]
             for match in matches:
                 match._lock = threading.Lock()
+
+
+def drop_connections_in_child(provider: Any) -> None:
+    """The OTLP/HTTP exporters keep theirs open, and processes that write to one socket garble each other."""
+    senders: Iterable[Any] = ()
+    if isinstance(provider, TracerProvider):
+        senders = span_processors(provider)
+    elif isinstance(provider, MeterProvider):
+        senders = provider._metric_readers
+    elif isinstance(provider, sdk_logs.LoggerProvider):
+        senders = getattr(provider._multi_log_record_processor, "_log_record_processors", ())
+    for sender in senders:
+        sender = getattr(sender, "_batch_processor", sender)
+        with suppress(AttributeError):  # another kind of exporter
+            exporter = getattr(sender, "span_exporter", None) or sender._exporter
+            exporter._client._transport.close()  # it connects again when next used
