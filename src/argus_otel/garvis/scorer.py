@@ -9,19 +9,16 @@ from argus_otel.garvis import accuracy
 from argus_otel.garvis.attempt import current_attempt, evidence
 from argus_otel.garvis.config import Domain, ScoringConfig
 from argus_otel.garvis.decisions import decisions_of
+from argus_otel.garvis.demands import Demands
 from argus_otel.garvis.groundedness.check import check_groundedness
-from argus_otel.garvis.inference_cost import cost_score
-from argus_otel.garvis.memory import bounded, lock
-from argus_otel.garvis.operation import Demands, History
-from argus_otel.garvis.output import Output, as_text
+from argus_otel.garvis.inference_cost import CostBaselines, cost_score
+from argus_otel.garvis.output import Output, source_texts
 from argus_otel.garvis.reliability import EarlierAnswers, Occasion
 from argus_otel.garvis.safety import safety_of
 from argus_otel.garvis.score import GARVISScore, Rubric
-from argus_otel.garvis.variance import key_readings, score_readings
+from argus_otel.garvis.variance import Windows, key_readings, score_readings
 from argus_otel.settings import active_settings
 from argus_otel.wire.exchange import Answer, Message, Request
-
-MAX_HISTORY_BYTES = 8_000_000
 
 
 class GARVISScorer:
@@ -56,7 +53,8 @@ class GARVISScorer:
             config.floor if floor is None else floor,
         )
         self._earlier = EarlierAnswers()
-        self._histories = bounded(MAX_HISTORY_BYTES, History.nbytes)
+        self._windows = Windows()
+        self._costs = CostBaselines()
 
     async def score(self, output: Any, domain: str | None = None, **known: Any) -> GARVISScore:
         """The awaitable form of `score_sync`, with the same arguments."""
@@ -92,7 +90,7 @@ class GARVISScorer:
             request,
             () if request.partial else evidence(request.messages, None),
             Occasion(hash(name), request, case_id, 0),
-            self._demands_of(name),
+            self._demands_of(name, strict=True),
             domain=domain or self._config.domain,
             expected=expected,
             cost=cost,
@@ -122,7 +120,7 @@ class GARVISScorer:
             request,
             () if request.partial else evidence(request.messages, attempt),
             Occasion(hash((operation, frozenset(request.tools))), request, case, run),
-            self._demands_of(operation),
+            self._demands_of(operation, strict=False),
             domain=self._config.domain,
             expected=None,
             cost=cost,
@@ -156,29 +154,21 @@ class GARVISScorer:
         else:
             readings = score_readings({"groundedness": groundedness, "accuracy": accurate.score})
 
+        operation = occasion.operation
+        inference_cost = cost_score(demands.budget_usd, demands.budget_tokens, cost, tokens)
+        if inference_cost is None:
+            inference_cost = self._costs.score(operation, cost, tokens)
+
         def remember() -> None:
             self._earlier.record(occasion, decisions)
-            before = history.nbytes()
-            history.variance.add(readings)
-            history.cost.record(cost)
-            history.tokens.record(tokens)
-            if history.nbytes() != before:
-                self._histories[occasion.operation] = history
+            self._windows.record(operation, readings)
+            self._costs.record(operation, cost, tokens)
 
-        with lock:
-            history = self._history(occasion.operation)
-            inference_cost = cost_score(
-                (demands.budget_usd, cost),
-                (demands.budget_tokens, tokens),
-                (history.cost.budget, cost),
-                (history.tokens.budget, tokens),
-            )
-            if attempt := current_attempt.get():
-                variance = history.variance.score_with(readings)
-                attempt.if_accepted(remember)
-            else:
-                remember()
-                variance = history.variance.score()
+        if attempt := current_attempt.get():
+            attempt.if_accepted(remember)
+        else:
+            remember()
+        variance = self._windows.score(operation, pending=readings if attempt else [])
         return GARVISScore(
             groundedness,
             accurate.score,
@@ -193,25 +183,13 @@ class GARVISScorer:
             failed_checks=accurate.failures,
         )
 
-    def _history(self, operation: int) -> History:
-        try:
-            return self._histories[operation]
-        except KeyError:
-            return self._histories.setdefault(operation, History())
-
-    def _demands_of(self, operation: str) -> Demands:
+    def _demands_of(self, operation: str, strict: bool) -> Demands:
         """Validators load on first need, since they live in the app, which starts after us."""
         name = operation if operation in self._config.operations else None
         if name not in self._demands:
-            demands = Demands().updated(self._config)
+            demands = Demands().updated(self._config, strict)
             if name is not None:
-                demands = demands.updated(self._config.operations[name])
+                demands = demands.updated(self._config.operations[name], strict)
             pairs = zip(self._given, demands, strict=True)
             self._demands[name] = Demands._make(theirs if ours is None else ours for ours, theirs in pairs)
         return self._demands[name]
-
-
-def source_texts(sources: Any) -> list[str]:
-    """One source or a list of them, each text or a structured value."""
-    listed = sources if isinstance(sources, list | tuple) else [sources]
-    return [text for source in listed if (text := as_text(source))]

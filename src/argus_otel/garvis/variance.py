@@ -8,10 +8,11 @@ from math import isfinite, sqrt
 from numbers import Integral, Real
 from typing import Any
 
-from argus_otel.garvis.memory import lock
+from argus_otel.garvis.memory import bounded, lock
 from argus_otel.garvis.output import Output
 from argus_otel.garvis.values import canonical
 
+MAX_BYTES = 8_000_000
 MIN_CALLS = 10
 
 _CODE_NAME = re.compile(r"(?i:cpt|hcpcs|drg|icd|npi|ndc|zip|code|modifier|(?<![a-z])id)s?[\d_]*$|Ids?$")
@@ -61,7 +62,7 @@ class VarianceMonitor:
     def score_with(self, readings: list[Reading]) -> float | None:
         """The score that adding these would give. The window stays as it is."""
         with lock:
-            leaving = self._window[0] if readings and len(self._window) == self.window_size else []
+            leaving = self._window[0] if len(self._window) == self.window_size else []
             self._count(readings, 1)
             self._count(leaving, -1)
             score = self.score()
@@ -84,6 +85,32 @@ class VarianceMonitor:
                     del spread.categories[category]
             if not spread.size:
                 del self._fields[field]
+
+
+class Windows:
+    """A monitor for each operation."""
+
+    def __init__(self) -> None:
+        self._monitors = bounded(MAX_BYTES, _monitor_bytes)
+
+    def score(self, operation: int, pending: list[Reading]) -> float | None:
+        with lock:
+            monitor = self._monitors.get(operation)
+        if monitor is None:
+            return None
+        return monitor.score_with(pending) if pending else monitor.score()
+
+    def record(self, operation: int, readings: list[Reading]) -> None:
+        with lock:
+            monitor = self._monitors.get(operation) or VarianceMonitor()
+            before = monitor.readings
+            monitor.add(readings)
+            if monitor.readings != before:
+                self._monitors[operation] = monitor
+
+
+def _monitor_bytes(monitor: VarianceMonitor) -> int:
+    return 2000 + 200 * monitor.readings
 
 
 class _Spread:
