@@ -14,8 +14,9 @@ from argus_otel.correction.feedback import retry_can_help, task_for, weaknesses
 from argus_otel.correction.shield import Shield
 from argus_otel.errors import PHIBlockedError
 from argus_otel.garvis.attempt import Attempt, current_attempt
+from argus_otel.garvis.output import source_texts
 from argus_otel.garvis.score import GARVISScore, check_share
-from argus_otel.garvis.scorer import GARVISScorer, source_texts
+from argus_otel.garvis.scorer import GARVISScorer
 from argus_otel.runs import names
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import recent, semconv

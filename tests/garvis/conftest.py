@@ -6,7 +6,7 @@ from tests.support.provider import Reply, chat_reply
 
 @pytest.fixture
 def client(provider):
-    with openai.OpenAI(api_key="none", base_url=provider.url, max_retries=0) as client:
+    with openai.OpenAI(api_key="none", base_url=f"{provider.url}/v1", max_retries=0) as client:
         yield client
 
 

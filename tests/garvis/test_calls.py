@@ -6,7 +6,7 @@ from contextlib import suppress
 import openai
 import pytest
 
-from argus_otel import PHIBlockedError, agent, workflow
+from argus_otel import GARVISScorer, PHIBlockedError, SettingsError, agent, workflow
 from tests.support.provider import Reply, chat_reply, error_reply
 
 NOTE = "Assessment: type 2 diabetes, well controlled on metformin, without complications."
@@ -194,3 +194,25 @@ def test_config_for_one_operation(argus, ask):
         0.2,
     ]
     assert (other.get("accuracy"), other["inference_cost"]) == (None, 1)
+
+
+def test_a_validator_that_does_not_load_is_named_and_costs_no_other_score(argus, ask, caplog):
+    capture = argus('[scoring]\nvalidators = ["no_such_module:check"]')
+    ask(NOTE, "The ICD-10 code is E11.9.")
+    assert scores(capture)[0]["accuracy_basis"] == "built_in"
+    assert "no_such_module:check" in caplog.text
+    with pytest.raises(SettingsError, match="no_such_module:check"):
+        GARVISScorer().score_sync("Done.")
+
+
+def asks_a_model(answer):
+    """Replaced by the test below."""
+
+
+def test_a_validators_own_call_is_not_validated(argus, ask, provider, monkeypatch):
+    monkeypatch.setitem(
+        globals(), "asks_a_model", lambda answer: ask(f"Is this right? {answer}", "yes") == "yes"
+    )
+    capture = argus(f'[scoring]\nvalidators = ["{__name__}:asks_a_model"]')
+    ask("Bill it.", "Done.")
+    assert [score.get("accuracy") for score in scores(capture)] == [None, 1]

@@ -1,5 +1,6 @@
 import asyncio
 import json
+import multiprocessing
 import subprocess
 import sys
 import tracemalloc
@@ -223,13 +224,14 @@ def test_odd_text_is_scored(text):
 
 
 def test_ever_new_operations_neither_grow_memory_nor_push_out_a_busy_one(monkeypatch):
-    monkeypatch.setattr("argus_otel.garvis.scorer.MAX_HISTORY_BYTES", 300_000)
+    monkeypatch.setattr("argus_otel.garvis.variance.MAX_BYTES", 100_000)
+    monkeypatch.setattr("argus_otel.garvis.inference_cost.MAX_BYTES", 100_000)
     monkeypatch.setattr("argus_otel.garvis.reliability.MAX_BYTES", 100_000)
     scorer = GARVISScorer()
 
     def flood(numbers):
         for n in numbers:
-            scorer.score_sync("OK", operation=f"new {n}", case_id=str(n), cost=1)
+            scorer.score_sync("OK", expected="OK", operation=f"new {n}", case_id=str(n), cost=1)
             if n % 4 == 0:
                 scorer.score_sync("OK", operation="busy", cost=1)
 
@@ -260,3 +262,22 @@ def test_scoring_imports_no_telemetry_and_nothing_heavy():
         "print([name for name in ('opentelemetry', 'jsonschema_rs', 'numpy') if name in sys.modules])"
     )
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "[]"
+
+
+def test_an_output_that_is_no_data_is_refused():
+    with pytest.raises(TypeError, match="cannot score a generator"):
+        score(word for word in "ab")
+
+
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_child_forked_amid_scoring_can_score():
+    scorer = GARVISScorer()
+    with ThreadPoolExecutor(2) as pool:
+        pool.map(scorer.score_sync, ["Pay $5."] * 500)
+        child = multiprocessing.get_context("fork").Process(
+            target=scorer.score_sync, args=["Pay $5."], daemon=True
+        )
+        scorer.score_sync("Pay $5.")  # so that nothing is still being imported
+        child.start()
+    child.join(10)
+    assert child.exitcode == 0

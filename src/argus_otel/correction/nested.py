@@ -1,4 +1,4 @@
-"""Copies of a task or an output, with each plain value changed and each container of its own type."""
+"""Copies of a task or an output, with each plain value changed. Any mapping becomes a dict."""
 
 from collections.abc import Callable, Mapping
 from copy import copy

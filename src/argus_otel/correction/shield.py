@@ -12,7 +12,7 @@ from uuid import UUID
 
 from argus_otel.correction.nested import field_names, rebuilt
 from argus_otel.errors import PHIBlockedError
-from argus_otel.garvis.output import NOT_JSON, Output, as_text
+from argus_otel.garvis.output import NOT_JSON, Output
 from argus_otel.phi.detector import MAX_CHARS, active_detector
 from argus_otel.phi.finding import Finding, merge
 from argus_otel.phi.known import KnownValues
@@ -28,7 +28,7 @@ class Shield:
         self.known = KnownValues()
         self._pseudonyms = Pseudonyms(key)
         self._originals: dict[str, Any] = {}
-        """What was not text before it became a token, such as a date."""
+        """Whole values by their tokenized text, so that a date comes back as a date."""
 
     def tokenize(self, value: Any) -> Any:
         """A copy with a token for each identifier, found in a text or by the key that it stands under."""
@@ -38,10 +38,10 @@ class Shield:
 
         def tokenized(leaf: Any) -> Any:
             text = _text(leaf)
-            if not text or not (findings := merge(found.get(text, ()), self.known.find(text))):
+            if not text or not (findings := merge(sorted(found.get(text, ())), self.known.find(text))):
                 return leaf
             token = self._pseudonyms.tokenize(text, findings)
-            if not isinstance(leaf, str):
+            if isinstance(leaf, str) or token not in self._originals:
                 self._originals[token] = leaf
             return token
 
@@ -49,7 +49,7 @@ class Shield:
 
     def leaks(self, output: Any) -> bool:
         """Whether the output holds one of the task's identifiers, which the agent was never given."""
-        return bool(self.known and self.known.find(as_text(output)))
+        return bool(self.known and self.known.find(Output.of(output).text))
 
     def restore(self, output: Any) -> Any:
         if not self._pseudonyms:
@@ -107,7 +107,7 @@ class _Document:
         self.size += len(piece)
 
 
-def _find(value: Any) -> dict[str, list[Finding]]:
+def _find(value: Any) -> dict[str, set[Finding]]:
     document, detector = _Document(value), active_detector()
     if document.size > MAX_CHARS:
         raise PHIBlockedError(
@@ -117,14 +117,14 @@ def _find(value: Any) -> dict[str, list[Finding]]:
     alone = document.keys | {
         text for text in document.texts if not text.isprintable() or '"' in text or "\\" in text
     }
-    found = {text: list(detector.find(text)) for text in alone}
+    found = {text: set(detector.find(text)) for text in alone}
     for finding in detector.find("".join(document.pieces)):
         first, last = (bisect_right(document.starts, at) for at in (finding.start, finding.end - 1))
         for index in range(max(first - 1, 0), last):
             offset, text = document.starts[index], document.texts[index]
             start, end = max(finding.start - offset, 0), min(finding.end - offset, len(text))
             if start < end:
-                found.setdefault(text, []).append(finding._replace(start=start, end=end))
+                found.setdefault(text, set()).add(finding._replace(start=start, end=end))
     return found
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from contextvars import ContextVar
 from inspect import iscoroutine
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ Validator = Callable[[Any], object]
 
 _NPI = re.compile(r"npi(?:[^a-z\d]|number|num|no|is|id){0,12}(\d{7,12})(?!\w)")
 _CALLED_WRONG = re.compile(r"invalid|n(?:ot|'t) (?:a )?(?:valid|exist)|no such|non-?existent", re.IGNORECASE)
+_validating = ContextVar("argus_validating", default=False)
 
 
 class Accuracy(NamedTuple):
@@ -27,7 +29,8 @@ class Accuracy(NamedTuple):
 
 def by_user(output: Output, expected: Any, validators: Sequence[Validator]) -> Accuracy | None:
     results = [] if expected is None else [compare(output, expected)]
-    if not output.tool_calls:  # a step on the way to the output is not the output
+    # A tool call is a step on the way to the output, and a validator's own model call is no output at all.
+    if validators and not output.tool_calls and not _validating.get():
         results += [result for validator in validators if (result := _validate(validator, output.value))]
     if not results:
         return None
@@ -55,10 +58,13 @@ def built_in(output: Output, request: Request, check_codes: bool) -> Accuracy:
 
 def _validate(validator: Validator, value: Any) -> tuple[float, list[str]] | None:
     name = getattr(validator, "__name__", type(validator).__name__)
+    previous = _validating.set(True)
     try:
         result = validator(value)
     except Exception as error:
         return 0.0, [f"the check {name} failed: {type(error).__name__}: {error}"]
+    finally:
+        _validating.reset(previous)
     if result is None:
         return None
     if iscoroutine(result):

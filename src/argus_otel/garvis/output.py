@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from numbers import Real
+from contextlib import suppress
 from typing import Any
 
 import msgspec
@@ -29,9 +29,13 @@ class Output:
     @classmethod
     def of(cls, value: Any) -> "Output":
         """Text as it is; a dict, list, dataclass or Pydantic model as its JSON."""
-        output = cls(as_text(value))
-        if not isinstance(value, str):
-            output.value = value
+        if value is None or isinstance(value, str):
+            return cls(value or "")
+        data = msgspec.to_builtins(value, str_keys=True, enc_hook=_plain)
+        output = cls(data if isinstance(data, str) else json.dumps(data, ensure_ascii=False))
+        output.value = value
+        if isinstance(data, dict | list) and output.data is NOT_JSON:  # it holds a NaN
+            output.data = data
         return output
 
     def leaves(self) -> Iterator[tuple[str, Any]]:
@@ -50,18 +54,28 @@ def parse_json(text: str) -> Any:
         return NOT_JSON
 
 
-def as_text(value: Any) -> str:
-    if value is None or isinstance(value, str):
-        return value or ""
-    return json.dumps(msgspec.to_builtins(value, str_keys=True, enc_hook=_plain), ensure_ascii=False)
+def source_texts(sources: Any) -> list[str]:
+    """One source or a list of them, each text or a structured value. An object that is no data says nothing."""
+
+    def plain(value: Any) -> Any:
+        with suppress(TypeError):
+            return _plain(value)
+
+    listed = sources if isinstance(sources, list | tuple) else [sources]
+    texts = (Output.of(msgspec.to_builtins(source, str_keys=True, enc_hook=plain)).text for source in listed)
+    return list(filter(None, texts))
 
 
 def _plain(value: Any) -> Any:
-    if hasattr(value, "model_dump"):
-        return value.model_dump()
-    if isinstance(value, Mapping):
+    if isinstance(value, Mapping) or hasattr(type(value), "model_fields"):
         return dict(value)
-    return float(value) if isinstance(value, Real) else str(value)
+    if hasattr(value, "tolist"):
+        return value.tolist()
+    if isinstance(value, str):  # a subclass
+        return str.__str__(value)
+    raise TypeError(
+        f"cannot score a {type(value).__name__}: give text, plain data, a dataclass or a Pydantic model"
+    )
 
 
 def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
@@ -70,7 +84,7 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
     if isinstance(value, dict):
         for key, item in value.items():
             yield from _leaves(item, f"{path}.{key}" if path else key, depth + 1)
-    elif isinstance(value, list):
+    elif isinstance(value, list | tuple):
         for item in value or [None]:  # "none of them" is an answer too
             yield from _leaves(item, path, depth + 1)
     else:
