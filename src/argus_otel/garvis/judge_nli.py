@@ -12,7 +12,7 @@ import msgspec
 
 from argus_otel.garvis.groundedness.check import check_groundedness
 from argus_otel.garvis.groundedness.statements import statements_of
-from argus_otel.garvis.groundedness.words import encode, meanings_and_pairs
+from argus_otel.garvis.groundedness.words import encode, meanings
 
 WEIGHTS = Path(__file__).parent / "data" / "model_check.json"
 MAX_STATEMENTS = 32
@@ -104,7 +104,7 @@ def _premise(statement: str, passages: dict[str, set[str]], rarity: dict[str, fl
 
 
 def _words(text: str) -> set[str]:
-    return set(meanings_and_pairs(encode(text), 0)[0])
+    return set(meanings(encode(text)))
 
 
 def _log_odds(chance: float) -> float:

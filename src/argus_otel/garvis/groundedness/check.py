@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.model import load_model, novelty
-from argus_otel.garvis.groundedness.reading import Reader, Reading
+from argus_otel.garvis.groundedness.reading import Reading, read
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import arguments_of, statements_of
 from argus_otel.wire.exchange import ToolCall
@@ -53,7 +53,7 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
     # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
     if tool_calls and (evidence.material or evidence.has_values):
         statements += [item for call in tool_calls for item in arguments_of(call.arguments)]
-    return Reader(statements, evidence).read() if statements else []
+    return read(statements, evidence) if statements else []
 
 
 def _is_weak(reading: Reading) -> bool:

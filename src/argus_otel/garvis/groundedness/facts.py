@@ -12,7 +12,7 @@ from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import WORD, encode
+from argus_otel.garvis.groundedness.words import WORD, encode, opposite
 
 Verdict = Literal["supported", "doubtful", "wrong", "left out"]
 
@@ -128,7 +128,7 @@ class Facts:
         shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
         if totals.is_worked_out(value.number, shown, self._series):
             self._worked_out[value.number] = "supported"
-        elif value.number > _SMALL and totals.could_be_worked_out(value.number, shown, self._series):
+        elif value.number > _SMALL and totals.could_be_worked_out(value.number, shown, self._pools):
             self._worked_out[value.number] = "left out"
         else:
             return None
@@ -164,9 +164,10 @@ class Facts:
     @cached_property
     def _spans(self) -> list[int]:
         coded = self._evidence.coded
-        return [
+        day, before = encode("day"), encode("before")
+        return [1] * (day + before in coded or day + opposite(before) in coded) + [
             count * days
-            for unit, days in ((encode("day"), 1), (encode("week"), 7))
+            for unit, days in ((day, 1), (encode("week"), 7))
             if unit in coded
             for count in _USUAL_SPANS
             if encode(str(count)) + unit in coded
@@ -174,7 +175,11 @@ class Facts:
 
     @cached_property
     def _series(self) -> list[Sequence[float]]:
-        return [row for source in self._evidence.sources for row in source.series]
+        return [row for _, row in self._evidence.series]
+
+    @cached_property
+    def _pools(self) -> list[set[int]]:
+        return totals.pools(self._evidence.series)
 
     @cached_property
     def _has_procedure_code(self) -> bool:

@@ -6,14 +6,14 @@ All texts here are coded, with their polarity.
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from argus_otel.garvis.groundedness.words import opposite
+from argus_otel.garvis.groundedness.words import opposite, unmarked
 
 FLIPPED = 0.75
 """From this `disagreement` up, the statement is wrong. Below it, it is only suspect."""
 MAX_PLACES = 12
 """How many of a word's places in the sources are compared, latest first."""
 
-_REACH = 40
+_REACH = 50
 _SHORT = 4
 
 
@@ -28,23 +28,23 @@ def disagreement(word: str, statement: str, source: str) -> float:
     0 when it says the word itself in a place that matches as well.
     """
     other = opposite(word)
+    unsure = "~" + other
     own = next(places(word, statement))
     said, near = _meanings(own.sentence), _meanings(own.clause)
 
     def fit(place: Place) -> int:
         return len(said & _meanings(place.sentence)) + len(near & _meanings(place.clause))
 
-    opposed = [place for place in places(other, source) if word not in place.clause]
+    found = [*places(word, source), *places(other, source)]
+    if len(found) >= MAX_PLACES:
+        # In a long list of records, the one that is meant is where the statement's rarest word is.
+        rarest = min(filter(source.count, unmarked(own.sentence)), key=source.count, default=other)
+        found += [place for place in places(rarest, source) if word in place.clause or other in place.clause]
+    opposed, agreeing = [], []
+    for place in found:
+        (agreeing if word in place.clause or unsure in place.clause else opposed).append(place)
     if not opposed:
         return 0.0
-    agreeing = list(places(word, source))
-    if MAX_PLACES in (len(agreeing), len(opposed)):
-        # In a long list of records, the one that is meant is where the statement's rarest word is.
-        for place in places(min(filter(source.count, own.sentence), key=source.count), source):
-            if word in place.sentence:
-                agreeing.append(place)
-            elif other in place.sentence:
-                opposed.append(place)
     against = max(opposed, key=fit)
     best = fit(against)
     if any(fit(place) >= best for place in agreeing):

@@ -41,7 +41,6 @@ def features(readings: Sequence[Reading]) -> dict[str, float]:
     return {
         "worst_statement": max(map(novelty, readings)),
         "last_statement": novelty(readings[-1]),  # models stray most as they close
-        "new_mass": log1p(sum([reading.new_words**2 / (reading.words + 2) for reading in readings])),
         "new_names": log1p(sum([reading.new_names + reading.doubts for reading in readings])),
         "unset_fields": log1p(sum([reading.unset for reading in readings])),
         "opposed": sum([reading.opposed for reading in readings]) / len(readings),

@@ -1,4 +1,4 @@
-"""Negation: which words a text affirms and which it denies."""
+"""Negation: which words a coded text affirms, and which it denies."""
 
 import re
 
@@ -6,73 +6,74 @@ from argus_otel.garvis.groundedness.words import WORD, opposite, unmarked
 
 _CUE = re.compile("[Nn~0?]")
 _NEGATION = re.compile("([Nn])")
-_WORD = re.compile(WORD)
 _LIST = re.compile(f"(?:{WORD}{{1,3}},){{0,12}}{WORD}{{0,3}}[|]{WORD}+")
 _BARE_LIST = re.compile(f"(?:{WORD}{{1,2}},){{2,12}}&?{WORD}+")
-_UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
+_FIRST_ITEM = re.compile("[^,&|]*")
 _ITEM_END = re.compile("[,&|]")
+_UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
+_UNSURE = re.compile("(?:~.)+")
 
 
 def with_polarity(coded: str) -> str:
-    """The text with negated words turned into their opposites.
+    """The text with negated words turned into their opposites, and questions and null fields dropped.
 
-    A word that may or may not be negated is written both ways, so it agrees with anything. Questions are dropped.
+    A word that may or may not be negated, or that stands in a condition, gets a `~` before it.
     """
-    coded = coded.replace("#", "")
-    if not _CUE.search(coded):
-        return coded
-    sentences = coded.split(".")
+    sentences = coded.replace("#", "").replace("+", "").split(".")
     conditions = False  # the items of a list that follows "only if:" are no facts
     for index, sentence in enumerate(sentences):
         if conditions and sentence.startswith(";"):
-            sentences[index] = _either(sentence)
+            sentences[index] = _unsure(sentence)
         elif _CUE.search(sentence):
-            sentences[index] = _sentence(sentence)
-            conditions = sentence.endswith(":") and "~" in sentence
+            sentences[index] = "" if sentence[-1] == "?" else ";".join(map(_clause, sentence.split(";")))
+            conditions = sentence[-1] == ":" and "~" in sentence
         elif sentence:
             conditions = False
     return ".".join(sentences)
 
 
+def firm(polar: str) -> str:
+    """Without the words whose polarity is unsure."""
+    return _UNSURE.sub("", polar)
+
+
 def unset_fields(coded: str) -> str:
     """The last word of each field that is false or null."""
-    return "".join(_UNSET.findall(coded)) if ":" in coded else ""
+    return "".join(_UNSET.findall(coded))
 
 
-def _sentence(sentence: str) -> str:
-    if sentence.endswith("?"):
+def _clause(clause: str) -> str:
+    if clause.endswith(":0"):
         return ""
-    clauses = []
-    for clause in sentence.split(";"):
-        if clause.endswith(":0"):
-            continue
-        if "~" in clause:
-            clauses.append(_either(clause))
-        else:
-            clauses.append(_negate(clause) if "N" in clause or "n" in clause else clause)
-    return ";".join(clauses)
-
-
-def _negate(clause: str) -> str:
+    if "~" in clause:
+        return _unsure(clause)
+    if "N" not in clause and "n" not in clause:
+        return clause
     lead, *rest = _NEGATION.split(clause)
     earlier, comma, subject = lead.rpartition(",")
-    if not _WORD.match(rest[1]) and (subject.endswith(":") or rest[0] == "N"):
-        # "insurance: no", "fever was not present"
+    if rest[1] < "\x80" and (subject.endswith(":") or rest[0] == "N"):
+        # No word follows, as in "insurance: no" and "fever was not present".
         words = unmarked(subject)
-        parts = [earlier, comma, _either(words[:-1]), *map(opposite, words[-1:])]
+        parts = [earlier, comma, _unsure(words[:-1]), words and opposite(words[-1])]
     else:
-        parts = [earlier, comma, _either(subject)]
-    for cue, scope in zip(rest[::2], rest[1::2], strict=True):
-        if listed := _LIST.match(scope) or (cue == "n" and _BARE_LIST.match(scope)):
-            items, after = _ITEM_END.split(listed[0]), scope[listed.end() :]
-        else:
-            items = _ITEM_END.split(scope, maxsplit=1)[:1]
-            after = scope[len(items[0]) :]
-        for words in filter(None, map(unmarked, items)):
-            parts += opposite(words[0]), _either(words[1:]), ","
-        parts.append(_either(after) if cue == "n" and any(items) else after)
+        parts = [earlier, comma, _unsure(subject)]
+    for index in range(0, len(rest), 2):
+        parts += _scope(rest[index], rest[index + 1])
     return "".join(parts)
 
 
-def _either(coded: str) -> str:
-    return "".join([word + chr(ord(word) ^ 1) for word in coded if word > "\x7f"])
+def _scope(cue: str, scope: str) -> list[str]:
+    """Negate the first word after the cue, or of each item in "no fever, chills or cough"."""
+    listed = ("|" in scope and _LIST.match(scope)) or (cue == "n" and _BARE_LIST.match(scope))
+    reach = (listed or _FIRST_ITEM.match(scope)).end()  # type: ignore[union-attr]
+    parts = []
+    for item in _ITEM_END.split(scope[:reach]) if listed else (scope[:reach],):
+        if words := unmarked(item):
+            parts += opposite(words[0]), _unsure(words[1:]), ","
+    parts.append(_unsure(scope[reach:]) if cue == "n" and parts else scope[reach:])
+    return parts
+
+
+def _unsure(coded: str) -> str:
+    words = unmarked(coded)
+    return words and "~" + "~".join(words)

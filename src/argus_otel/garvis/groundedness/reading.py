@@ -2,29 +2,33 @@
 
 import re
 from collections.abc import Sequence
+from itertools import filterfalse
 
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.facts import Facts
 from argus_otel.garvis.groundedness.flips import FLIPPED, disagreement
-from argus_otel.garvis.groundedness.polarity import with_polarity
+from argus_otel.garvis.groundedness.polarity import firm, with_polarity
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import Statement
 from argus_otel.garvis.groundedness.values import find_values, spelled_numbers
-from argus_otel.garvis.groundedness.words import WORD, encode, meanings_and_pairs, opposite, unmarked
+from argus_otel.garvis.groundedness.words import (
+    BREAK,
+    encode,
+    encode_each,
+    meanings,
+    opposite,
+    opposites,
+    pairs,
+)
 
 MAX_NEGATIONS = 200
 """How many words are looked up in context because a source has their opposite."""
 
-_FEW = 1000
 _NAME = re.compile(r"[A-Z](?<=[a-z,.] [A-Z])[a-z]+")
 # "Newark (EWR)": the name only spells out the abbreviation.
 _GLOSS = re.compile(r"[A-Z][\w'/]{1,20} (?:(?:[A-Z][\w'/]{1,20}|of|and) ){0,5}(?=\([A-Z]{2,6}\))")
-_CLINICAL = re.compile(
-    r"(?:pril|olol|statin|sartan|dipine|[cm]ycin|cillin|formin|azole|oxacin|semide|thiazide|[xg]aban|farin|parin"
-    r"|sulin|olone|isone|codone|phine|pam|xetine|mab|pentin|itis|emia|osis|oma|pathy|ectomy|onia)\b"
-)
-_NUMBER = re.compile(f"#{WORD}")
+_NUMBER = re.compile("#.")
 
 
 class Reading(Struct, gc=False):
@@ -46,82 +50,91 @@ class Reading(Struct, gc=False):
     """Quotes of the hard facts that are wrong."""
 
 
-class Reader:
-    def __init__(self, statements: Sequence[Statement], evidence: Evidence) -> None:
-        self._statements = statements
-        self._evidence = evidence
-        self._negations = 0
+def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
+    """A reading for each statement that holds something to check."""
+    readings = [Reading(statement.quote) for statement in statements]
+    # All statements are coded at once, since each call costs more than its work.
+    coded = encode_each([item.quote if item.is_flag else item.text for item in statements])
+    numbered = [(index, statements[index]) for index, part in enumerate(coded) if "#" in part]
+    vouched = _read_values(readings, numbered, evidence) if numbered else ""
+    worded = [index for index, statement in enumerate(statements) if statement.worded]
+    if worded:
+        texts = [(readings[index], statements[index].text, coded[index]) for index in worded]
+        _read_words(texts, evidence, vouched)
+    if claims := worded + [index for index, statement in enumerate(statements) if statement.is_flag]:
+        _read_polarity([readings[index] for index in claims], [coded[index] for index in claims], evidence)
+    return [reading for reading in readings if reading.words or reading.values or reading.wrong]
 
-    def read(self) -> list[Reading]:
-        """A reading for each statement that holds something to check."""
-        statements, evidence = self._statements, self._evidence
-        readings = [Reading(item.quote) for item in statements]
-        vouched = self._read_values(readings)
-        coded = [encode(item.text) if item.worded else "" for item in statements]
-        known: str | set[str] = evidence.meanings + (vouched and meanings_and_pairs(vouched, 0)[0])
-        pairs: str | set[str] = evidence.pairs
-        polar: str | set[str] = evidence.polar
-        if sum(map(len, coded)) > _FEW:  # searching a string for each word would take quadratic time
-            known, pairs, polar = set(known), set(pairs), set(polar)
-        for reading, statement, words in zip(readings, statements, coded, strict=True):
-            if words:
-                _read_words(reading, statement.text, _NUMBER.sub("", words), known, pairs)
-                self._read_polarity(reading, words, polar)
-            elif statement.field and statement.text in ("true", "false"):
-                self._read_polarity(reading, encode(statement.quote), polar)
-        return [reading for reading in readings if reading.words or reading.values or reading.wrong]
 
-    def _read_values(self, readings: list[Reading]) -> str:
-        found = [(item, [*find_values(item.text), *spelled_numbers(item.text)]) for item in self._statements]
-        values = [value for _, row in found for value in row]
-        if not values:
-            return ""
-        facts = Facts(self._evidence, values)
-        for reading, (statement, row) in zip(readings, found, strict=True):
-            wrong = []
-            for value in row:
-                verdict = facts.judge(value, statement)
-                reading.values += verdict != "left out"
-                reading.doubts += verdict == "doubtful"
-                if verdict == "wrong":
-                    wrong.append(statement.text[value.start : value.end])
-            reading.wrong = tuple(wrong)
-        return encode(" ".join(facts.vouched))
+def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]], evidence: Evidence) -> str:
+    """Returns the coded words that the supported values account for."""
+    found = [[*find_values(item.text), *spelled_numbers(item.text)] for _, item in statements]
+    if not any(found):
+        return ""
+    facts = Facts(evidence, [value for row in found for value in row])
+    for (index, statement), row in zip(statements, found, strict=True):
+        reading, wrong = readings[index], []
+        for value in row:
+            verdict = facts.judge(value, statement)
+            reading.values += verdict != "left out"
+            reading.doubts += verdict == "doubtful"
+            if verdict == "wrong":
+                wrong.append(statement.text[value.start : value.end])
+        reading.wrong = tuple(wrong)
+    return meanings(encode(" ".join(facts.vouched))) if facts.vouched else ""
 
-    def _read_polarity(self, reading: Reading, coded: str, known: str | set[str]) -> None:
-        polar = with_polarity(coded)
-        said = set(unmarked(polar))
-        unset = self._evidence.unset
-        for word in sorted(said):
-            other = opposite(word)
-            if other in said:
-                continue
+
+def _read_words(texts: list[tuple[Reading, str, str]], evidence: Evidence, vouched: str) -> None:
+    said = meanings(_NUMBER.sub("", BREAK.join([coded for _, _, coded in texts])))
+    new = _absent(said, evidence.meanings + vouched + BREAK)
+    known = "".join([word for word in said if word not in new]) if new else said
+    neighbours = pairs(known, 1)
+    apart = _absent(neighbours, evidence.pairs)
+    start = 0
+    for (reading, text, coded), words, old in zip(texts, said.split(BREAK), known.split(BREAK), strict=True):
+        reading.words = len(set(words))
+        if old:
+            reading.new_pairs = len(apart.intersection(neighbours[start : start + len(old) - 1]))
+        start += len(old) + 1
+        if len(old) < len(words):
+            own = new.intersection(words)
+            reading.new_words = len(own)
+            reading.new_names = _count_names(own, text, coded)
+
+
+def _count_names(new: set[str], text: str, coded: str) -> int:
+    names = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text)
+    terms = (encode(" ".join(names)) if names else "") + "".join([part[:1] for part in coded.split("+")[1:]])
+    return len([word for word in set(terms) if word in new or opposite(word) in new])
+
+
+def _read_polarity(readings: list[Reading], coded: list[str], evidence: Evidence) -> None:
+    statements = with_polarity(f".{BREAK}.".join(coded)).split(BREAK)
+    certain = firm(BREAK.join(statements))
+    turned = opposites(certain)
+    opposed = set(map(opposite, set(turned) - _absent(turned, evidence.firm)))
+    unset = set(evidence.unset + opposites(evidence.unset)) - {"."} if evidence.unset.strip(".") else set()
+    if not opposed and not unset:
+        return
+    never_firm = _absent("".join(unset.intersection(certain)), evidence.polar)
+    budget = MAX_NEGATIONS
+    for reading, statement, words in zip(readings, statements, certain.split(BREAK), strict=True):
+        for word in sorted((opposed.intersection(words)) | never_firm.intersection(words)):
             match = 0.0
-            if other in known and self._negations < MAX_NEGATIONS:
-                self._negations += 1
-                match = disagreement(word, polar, self._evidence.polar)
-            if unset and (word in unset or other in unset):
-                reading.unset += match > 0 or word not in known
+            if word in opposed and budget and opposite(word) not in words:
+                budget -= 1
+                match = disagreement(word, statement, evidence.polar)
+            if word in unset:
+                reading.unset += match > 0 or word in never_firm
             else:
                 reading.opposed = max(reading.opposed, match)
             if match >= FLIPPED and reading.quote not in reading.wrong:
                 reading.wrong += (reading.quote,)
 
 
-def _read_words(reading: Reading, text: str, coded: str, known: str | set[str], near: str | set[str]) -> None:
-    words, pairs = meanings_and_pairs(coded, 1)
-    distinct = set(words)
-    new = {word for word in distinct if word not in known}
-    reading.words, reading.new_words = len(distinct), len(new)
-    reading.new_pairs = len(
-        [
-            pair
-            for pair, left, right in zip(pairs, words, words[1:], strict=False)
-            if pair not in near and left not in new and right not in new
-        ]
-    )
-    if new:
-        names = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text)
-        names += [text[max(0, end.start() - 20) : end.end()].split()[-1] for end in _CLINICAL.finditer(text)]
-        if names:
-            reading.new_names = len(new.intersection(meanings_and_pairs(encode(" ".join(names)), 0)[0]))
+def _absent(wanted: str, text: str) -> set[str]:
+    """The characters that the text lacks. A search for each is fastest for a few, and quadratic for many."""
+    distinct = set(wanted)
+    if len(distinct) > 1000:
+        return distinct.difference(text)
+    return set(filterfalse(text.__contains__, distinct))

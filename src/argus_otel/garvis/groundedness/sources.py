@@ -5,25 +5,22 @@ import re
 import threading
 from array import array
 from collections.abc import Sequence
-from functools import cached_property
+from typing import NamedTuple
 
-from msgspec import Struct
 from xxhash import xxh3_128_intdigest
 
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness.material import has_material
-from argus_otel.garvis.groundedness.polarity import unset_fields, with_polarity
+from argus_otel.garvis.groundedness.polarity import firm, unset_fields, with_polarity
 from argus_otel.garvis.groundedness.values import find_values
-from argus_otel.garvis.groundedness.words import encode, meanings_and_pairs
+from argus_otel.garvis.groundedness.words import encode, meanings, pairs
 
 CACHE_BYTES = 12_000_000
-NEAR = 2
-"""Two words at most this far apart are said together."""
 
 _ID_LIKE_CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4}|\d{0,4})")
 
 
-class Source(Struct, gc=False):
+class Source(NamedTuple):
     """One message. The strings are coded as `words.py` describes."""
 
     material: bool
@@ -31,53 +28,40 @@ class Source(Struct, gc=False):
     meanings: str
     pairs: str
     polar: str
+    firm: str
     unset: str
     keys: frozenset[int]
     """Hashes of the keys that its values give."""
-    series: tuple["array[float]", ...]
-    """Its quantities, grouped by JSON field, or else into amounts and other numbers."""
+    series: dict[int, "array[float]"]
+    """Its quantities, by the hash of their JSON field or else of their kind."""
 
     @property
     def nbytes(self) -> int:
-        words = len(self.coded) + len(self.meanings) + len(self.pairs) + len(self.polar) + len(self.unset)
-        return 900 + 4 * words + 100 * len(self.keys) + sum(100 + 8 * len(row) for row in self.series)
+        words = len(self.coded) + len(self.meanings) + len(self.pairs) + 2 * len(self.polar) + len(self.unset)
+        return (
+            900 + 4 * words + 100 * len(self.keys) + sum(100 + 8 * len(row) for row in self.series.values())
+        )
 
 
 class Evidence:
     """All of one call's sources."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        self.sources = [_cache.read(text) for text in texts if text]
-        self.material = any(source.material for source in self.sources)
+        sources = [_cache.read(text) for text in texts if text]
+        columns = zip(*sources, strict=True) if sources else [()] * len(Source._fields)
+        material, *coded, self._keys, self._series = columns
+        self.material = any(material)
+        self.has_values = any(self._keys)
+        self.coded, self.meanings, self.pairs, self.polar, self.firm, self.unset = map(".".join, coded)
 
     @property
-    def has_values(self) -> bool:
-        return any(source.keys for source in self.sources)
-
-    @cached_property
-    def coded(self) -> str:
-        return ".".join([source.coded for source in self.sources])
-
-    @cached_property
-    def meanings(self) -> str:
-        return "".join([source.meanings for source in self.sources])
-
-    @cached_property
-    def pairs(self) -> str:
-        return "".join([source.pairs for source in self.sources])
-
-    @cached_property
-    def polar(self) -> str:
-        return ".".join([source.polar for source in self.sources])
-
-    @cached_property
-    def unset(self) -> str:
-        return "".join([source.unset for source in self.sources])
+    def series(self) -> list[tuple[int, Sequence[float]]]:
+        return [row for rows in self._series for row in rows.items()]
 
     def given(self, keys: set[str]) -> set[str]:
         """Those of the keys that a source gives."""
         hashes = set(map(hash, keys))
-        found = set().union(*[hashes & source.keys for source in self.sources])
+        found = set().union(*map(hashes.intersection, self._keys))
         return {key for key in keys if hash(key) in found}
 
 
@@ -97,14 +81,17 @@ def _read(text: str) -> Source:
     # A diagnosis code says what its description says.
     names = map(icd10.describe, dict.fromkeys(icd10.find_codes(text))) if codes else ()
     coded += "".join(["." + encode(name) for name in names if name])
+    words, polar = meanings(coded), with_polarity(coded)
     return Source(
         has_material(text),
         coded,
-        *meanings_and_pairs(coded, NEAR),
-        with_polarity(coded),
+        words,
+        pairs(words, 1) + pairs(words, 2),
+        polar,
+        firm(polar),
         unset_fields(coded),
         frozenset(map(hash, keys)),
-        tuple([array("d", row) for row in series.values()]),
+        {hash(field): array("d", row) for field, row in series.items()},
     )
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -15,6 +16,9 @@ class Statement(Struct, gc=False):
     worded: bool = True
     """False where only the values count: in tool arguments, offers, advice and judgements."""
 
+    is_flag: bool = False
+    """A JSON boolean, which affirms or denies its field."""
+
     @property
     def quote(self) -> str:
         return f"{self.field}: {self.text}" if self.field else self.text
@@ -22,14 +26,14 @@ class Statement(Struct, gc=False):
 
 _FENCE = re.compile(r"```(?:json)?\s*+([\[{][^`]*+)```")
 _SENTENCE_END = re.compile(
-    r"([.!?])(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs|\.[gem])\.)(?<!Mrs\.)[\"')*]{0,3} +(?![a-z\d])"
-    r"|([.!?])(?<=[a-z ]{4}[.!?]) +"
+    r"[.!?](?:(?<=[a-z ]{4}.) +"
+    r"|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs|\.[gem])\.)(?<!Mrs\.)[\"')*]{0,3} +(?![a-z\d]))"
 )
-_BULLET = re.compile(r"\s*+(?:[-*\u2022>]|\d{1,2}[.)]|(?i:step) \d{1,2}[.:])\s++")
+_BULLET = re.compile(r"\s*+(?:[-*\u2022>]|\d{1,2}[.)]|(?i:step) \d{0,2}[.:])\s++")
 # "passage 2", "[3]", "in 100 words": numbers that claim nothing.
 _CITATION = re.compile(
-    r"[ \[](?=[#\d])(?:(?:(?<=assage )|(?<=assages )|(?<=ource )|(?<=ption )|(?<=tep )|(?<=ocument ))"
-    r"#?\d\d?\b(?:(?:,| and|, and| &) \d\b)*|(?<=\[)\d\d?]|\d+[ -]words?\b)"
+    r"[0-9](?:(?:(?<=assage .)|(?<=assages .)|(?<=ource .)|(?<=ption .)|(?<=tep .)|(?<=ocument .))"
+    r"\d?\b(?:(?:,| and|, and| &) \d\b)*|(?<=\[.)\d?(?=])|(?<!\d\d)\d{0,3}(?=[ -]words?\b))"
 )
 _ASKS = re.compile(
     r"please (?:provide|confirm|let|tell|share|reply|give|specify|send)|(?:i|we)(?:'ll| will)? need"
@@ -50,14 +54,14 @@ _OFFER = (
     r"|(?:i|we)(?:'ll| will|'d| would| can| could|'m| am)? (?:\w+ ){0,3}?(?:help|assist|happy|glad|sorry|check|look"
     r"|need|do my|search|retrieve|proceed|process|transfer|recommend|suggest|unable|cannot|can't)"
 )
-_NO_ANSWER = (
-    r".{0,50}(?:passages?|context|documents?|sources?|text)(?: \w+){0,2} (?:do|does)(?: not|n't) "
-    r"|.{0,80}(?:(?:does|do)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say)|no (?:mention|information) "
-    r"|not (?:\w+ly )?(?:mentioned|specified|stated))"
-    r"|.{0,80}(?:unable|not possible|cannot|can't) (?:to )?(?:answer|determine|say)"
+# What the sources do not say, no source can support.
+_NO_ANSWER = re.compile(
+    r" (?:(?:do|does)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say|(?:\w+ ){1,4}(?:information|instructions))"
+    r"|no (?:mention|information) |not (?:\w+ly )?(?:mentioned|specified|stated)"
+    r"|(?:not possible|cannot|can't|unable) (?:to )?(?:answer|determine|say))"
 )
 _TALK = re.compile(
-    rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER}|{_NO_ANSWER})"
+    rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER})"
     r"|(?:hi|hello|hey|dear)\b[ ,\w]{0,20}[,.!]?$"
 )
 JUDGEMENT = re.compile(
@@ -95,7 +99,7 @@ def _fields(document: Any, worded: bool) -> Iterator[Statement]:
             stack += [(field, item) for item in reversed(value)]
         elif isinstance(value, bool):
             if worded and not JUDGEMENT.search(field.lower()):
-                yield Statement(str(value).lower(), field, worded=False)
+                yield Statement(str(value).lower(), field, worded=False, is_flag=True)
         elif isinstance(value, str) and worded and not JUDGEMENT.search(field.lower()):
             yield from _prose(value, field)
         elif value is not None:
@@ -105,17 +109,30 @@ def _fields(document: Any, worded: bool) -> Iterator[Statement]:
 def _prose(text: str, field: str = "") -> Iterator[Statement]:
     asking = False  # the items of a list that follows "Please provide:" state nothing
     for line in _CITATION.sub("", text.replace("**", "")).splitlines():
+        if not line:
+            continue
         if bullet := _BULLET.match(line):
             if asking:
                 continue
             line = line[bullet.end() :]
-        for sentence in _SENTENCE_END.sub("\\1\\2\n", line).split("\n"):
-            if not (sentence := sentence.strip()):
-                continue
+        for sentence in _sentences(line):
             lowered = sentence[:300].lower().replace("\u2019", "'")
             question = sentence.rstrip("\"') ").endswith("?")
             heading = sentence.endswith(":") or sentence.startswith("#")
             if not bullet:
                 asking = question or (heading and bool(_ASKS.search(lowered)))
             if not question:
-                yield Statement(sentence, field, worded=not (heading or _TALK.match(lowered)))
+                yield Statement(sentence, field, not (heading or _is_talk(lowered)))
+
+
+def _sentences(line: str) -> list[str]:
+    ends = [0, *[end.end() for end in _SENTENCE_END.finditer(line)], len(line)]
+    return [sentence for start, end in pairwise(ends) if (sentence := line[start:end].strip())]
+
+
+def _is_talk(lowered: str) -> bool:
+    if _TALK.match(lowered):
+        return True
+    return ("no" in lowered or "n't" in lowered or "unable" in lowered) and bool(
+        _NO_ANSWER.search(" " + lowered)
+    )

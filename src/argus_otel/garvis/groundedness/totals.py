@@ -25,19 +25,26 @@ def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequen
     return any(_close(number, result) for result in _results([*few, *shown[-2:]]))
 
 
-def could_be_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
-    """Is it two amounts of a long source added or subtracted, perhaps for several people?
+def pools(series: Sequence[tuple[int, Sequence[float]]]) -> list[set[int]]:
+    """The amounts of each field across the latest sources, in cents. None if there are only a few in all."""
+    found: dict[int, set[int]] = {}
+    for field, row in series[-MAX_SERIES:]:
+        found.setdefault(field, set()).update([_cents(part) for part in row[:MAX_SERIES] if part > MAX_PARTS])
+    return list(found.values()) if sum(map(len, found.values())) > MAX_PARTS else []
 
-    That is too easy to count as support, but it rules out calling the number wrong.
+
+def could_be_worked_out(number: float, shown: Sequence[float], amounts: list[set[int]]) -> bool:
+    """Is it one or two amounts of a field, perhaps for several people, or an amount more or less a shown one?
+
+    In a long conversation that is too easy to count as support, but it rules out calling the number wrong.
     """
-    parts = [part for row in series[-MAX_SERIES:] for part in row[:MAX_SERIES] if part > MAX_PARTS]
-    if len(parts) <= MAX_PARTS:
-        return False
-    cents = {round(100 * part) for part in (0, *parts, *shown) if part < 1e15}
+    target = _cents(number)
+    wanted = {abs(target + sign * _cents(part)) for part in shown[-4:] for sign in (1, -1)}
+    shares = [target // people for people in (1, 2, 3) if not target % people]
     return any(
-        target - part in cents or target + part in cents
-        for target in (round(100 * number / times) for times in (1, 2, 3, 4))
-        for part in cents
+        not pool.isdisjoint([*wanted, *shares])
+        or any(share - part in pool for share in shares for part in pool)
+        for pool in amounts
     )
 
 
@@ -66,3 +73,7 @@ def _runs(parts: Sequence[float]) -> Iterator[float]:
 
 def _close(number: float, result: float) -> bool:
     return abs(number - result) < 0.006
+
+
+def _cents(amount: float) -> int:
+    return round(100 * amount)

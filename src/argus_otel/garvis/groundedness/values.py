@@ -38,11 +38,12 @@ _MONTHS = {
     for number, name in enumerate(_MONTH_NAMES.split(), 1)
     for spelling in (name, name[:3], name[:4] if number == 9 else name)
 }
+_MONTH_ENDS = tuple({name[-2:] for name in _MONTHS})
 _SCALES = {"thousand": 1e3, "k": 1e3, "million": 1e6, "m": 1e6, "billion": 1e9, "bn": 1e9, "b": 1e9}
 _ID_CHARACTERS = string.ascii_letters + "_-"
 _CURRENCIES = ("$", "\u20ac", "\u00a3", "$ ", "USD ")
 
-_DIGIT = re.compile("[0-9]")
+_DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _ID_REST = re.compile(r"\w*+(?:(?:-(?![a-z]{3})|\.(?=\d|(?<=[A-Z]\d\d\.)[AX][\dAX]*\b))\w++)*+", re.ASCII)
 _VALUE = re.compile(
     r"(?P<iso>(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d|-\d)T?)"
@@ -62,9 +63,9 @@ _SEPARATOR = re.compile(r"[\W_]+")
 
 
 def find_values(text: str) -> Iterator[Value]:
+    find = text.encode("ascii", "replace").translate(_DIGITS_TO_ZERO).find  # far faster than a pattern
     position = 0
-    while digit := _DIGIT.search(text, position):
-        start = digit.start()
+    while (start := find(b"0", position)) >= 0:
         before = text[max(position, start - 40) : start]
         value = _prefixed_id(text, start, before) if before[-1:] in _ID_CHARACTERS and before else None
         value = value or _read(text, start, before)
@@ -127,7 +128,13 @@ def _number(text: str, match: re.Match[str], before: str) -> Value:
     following = _NEXT_WORD.match(text, end)
     word = following[1].lower() if following else ""
     money = before.endswith(_CURRENCIES) or word in ("dollars", "usd")
-    if len(digits) <= 4 and not money and (spelled := _spelled_date(text, match, before, following)):
+    near_month = word in _MONTHS or before[-4:-1].rstrip(".,").lower().endswith(_MONTH_ENDS)
+    if (
+        near_month
+        and len(digits) <= 4
+        and not money
+        and (spelled := _spelled_date(text, match, before, following))
+    ):
         return spelled
     key = number_key(digits)
     number = float(key)

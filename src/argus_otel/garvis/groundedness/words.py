@@ -4,32 +4,26 @@ A word's character is a 19-bit hash of its meaning, and the lowest bit is its po
 "denied" differ only there. Light words vanish. ASCII characters are marks:
 
     .  sentence end   ;  clause end   ,  comma    :  label end   ?  question   &  and   |  or
-    N  not            n  no           ~  if       0  null        #  number
+    N  not            n  no           ~  if       0  null        #  number    +  drug or disease
 """
 
 import re
 import unicodedata
+from itertools import repeat
 from zlib import crc32
 
 from argus_otel.garvis.groundedness.lexicon import table, word_list
 
 WORD = "[\U00010000-\U0010ffff]"
+BREAK = "\U00010000"
+"""Stands between statements. No word has this code."""
 MAX_REMEMBERED = 40_000  # about 6 MB
 
+_UNKNOWN = "_"
 _ASCII = bytes(range(128))
 _LINE_END = re.compile(r"\n(?![a-z]+ )")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
-_PHRASES = (
-    ("not only", ""),
-    ("not just", ""),
-    ("negative for", "no"),
-    ("Negative for", "no"),
-    ("ruled out", "absent"),
-    ("next day", "1 day"),
-    ("he day after", "he 1 day after"),
-    ("he day before", "he 1 day before"),
-)
 _PIECE = re.compile(
     r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
     r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u3040-\u9fff]|[^\W\d_]+|[.!?](?!\w)|[,;:}(|=\u2014\u3002]"
@@ -63,21 +57,29 @@ NUMBER_WORDS |= {
 
 
 def encode(text: str) -> str:
+    return _encode(text.replace("\0", " "))
+
+
+def encode_each(texts: list[str]) -> list[str]:
+    return _encode(" \0 ".join([text.replace("\0", " ") for text in texts])).split(BREAK)
+
+
+def _encode(text: str) -> str:
     if "denied" in text:
         text = _IDIOM.sub("denies", text)  # a patient denies a symptom; a payer's denial is a fact
     if '"' in text:
         text = text.replace(', "', " ; ").replace(',"', " ; ").replace('"', " ")
     if "':" in text:
         text = text.replace(", '", " ; ").replace("None", "null")
-    for phrase, meaning in _PHRASES:
-        text = text.replace(phrase, meaning)
+    text = text.replace("egative for", "o").replace("ruled out", "absent")
     tokens = _LINE_END.sub(" . ", text).split()
-    codes = list(map(_remembered.get, map(hash, tokens)))
+    codes = list(map(_remembered.get, map(hash, tokens), repeat(_UNKNOWN)))
+    coded = "".join(codes)
     position = 0
-    for _ in range(codes.count(None)):
-        position = codes.index(None, position)
+    for _ in range(unknown := coded.count(_UNKNOWN)):
+        position = codes.index(_UNKNOWN, position)
         codes[position] = _learn(tokens[position])
-    return "".join(codes)  # type: ignore[arg-type]
+    return ("".join(codes) if unknown else coded).replace(_NOT_ONLY, "")
 
 
 def unmarked(coded: str) -> str:
@@ -88,22 +90,38 @@ def opposite(word: str) -> str:
     return chr(ord(word) ^ 1)
 
 
-def meanings_and_pairs(coded: str, reach: int) -> tuple[str, str]:
-    """The words without polarity, and a character for each two of them that are at most `reach` apart.
+def meanings(coded: str) -> str:
+    """The words alone, without polarity."""
+    digits, ones, size = _as_digits(coded)
+    return _as_text(digits & ~ones, size)
 
-    The words are the 32-bit digits of one integer, so that each step is one operation on all of them.
-    """
-    raw = unmarked(coded).encode("utf-32-le")
-    size = len(raw)
-    digits = int.from_bytes(raw, "little") & int.from_bytes(b"\xfe\xff\xff\xff" * (size // 4), "little")
-    pairs = b"".join(
-        (digits ^ (digits >> 8 * gap)).to_bytes(size, "little")[:-gap] for gap in range(4, 4 * reach + 1, 4)
-    )
-    return digits.to_bytes(size, "little").decode("utf-32-le"), pairs.decode("utf-32-le", "surrogatepass")
+
+def opposites(coded: str) -> str:
+    digits, ones, size = _as_digits(coded)
+    return _as_text(digits ^ ones, size)
+
+
+def pairs(words: str, gap: int) -> str:
+    """A character for each two words that stand `gap` apart, in either order."""
+    digits = int.from_bytes(words.encode("utf-32-le"), "little")
+    return _as_text(digits ^ (digits >> 32 * gap), len(words))[:-gap]
+
+
+def _as_digits(coded: str) -> tuple[int, int, int]:
+    """The words as the 32-bit digits of one integer, so that one operation changes them all; and as many ones."""
+    words = unmarked(coded)
+    ones = int.from_bytes(b"\1\0\0\0" * len(words), "little")
+    return int.from_bytes(words.encode("utf-32-le"), "little"), ones, len(words)
+
+
+def _as_text(digits: int, size: int) -> str:
+    return digits.to_bytes(4 * size, "little").decode("utf-32-le", "surrogatepass")
 
 
 def number_key(digits: str) -> str:
     """One spelling for one value: "1,250.50" and "1250.5" agree."""
+    if digits.isdigit():
+        return digits.lstrip("0") or "0"
     whole, _, fraction = digits.replace(",", "").partition(".")
     return f"{whole.lstrip('0') or '0'}.{fraction}".rstrip("0").rstrip(".")
 
@@ -112,6 +130,9 @@ def _learn(token: str) -> str:
     key = hash(token)
     if (code := _remembered.get(key)) is not None:
         return code
+    if token == "\0":
+        _remembered[key] = BREAK
+        return BREAK
     if "\\u" in token:
         token = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), token)
     if not token.isascii():
@@ -139,8 +160,8 @@ def _encode_piece(piece: str) -> str:
         return _MARKS[word]
     if word in _LIGHT:
         return ""
-    if word[0].isdecimal():
-        return "#" + _character(number_key(word))
+    if word[0].isdecimal() or "_" in word:
+        return "#" + _character(word if "_" in word else number_key(word))
     if word in NUMBER_WORDS:
         return "#" + _character(str(NUMBER_WORDS[word]))
     if word.endswith("n't"):
@@ -154,7 +175,8 @@ def _encode_piece(piece: str) -> str:
     if stem in _LIGHT_STEMS:
         return ""
     # Six letters join most derived forms. Long words are mostly medical, and share longer prefixes.
-    return _character(stem if "_" in stem else stem[: 6 if len(stem) < 11 else 9])
+    code = _character(stem[: 6 if len(stem) < 11 else 9])
+    return "+" + code if word.endswith(_CLINICAL) and len(word) > 5 else code
 
 
 def _stem(word: str) -> str:
@@ -167,10 +189,10 @@ def _stem(word: str) -> str:
 
 
 def _character(stem: str) -> str:
-    return chr(0x10000 + 2 * (crc32(stem.encode(errors="replace")) % 0x78000))
+    return chr(0x10002 + 2 * (crc32(stem.encode(errors="replace")) % 0x77FFF))
 
 
-def _meanings() -> dict[str, str]:
+def _synonyms() -> dict[str, str]:
     found = {}
     for same, opposed in table("meanings", "|"):
         code = _character(_stem(same.split()[0])[:6])
@@ -181,7 +203,9 @@ def _meanings() -> dict[str, str]:
 
 _LIGHT = frozenset(word_list("light"))
 _LIGHT_STEMS = frozenset(_stem(word) for word in _LIGHT if len(word) > 2)
-_MEANINGS = _meanings()
+_CLINICAL = tuple(word_list("clinical_endings"))
+_MEANINGS = _synonyms()
 _SHORT = {short: long.split() for shorts, long in table("short", ":") for short in shorts.split()}
+_NOT_ONLY = "N" + _encode_piece("only")
 # By the token's hash, so that it holds no text.
 _remembered: dict[int, str] = {}
