@@ -31,13 +31,13 @@ processors:
     ignored_key_patterns:
       - ^(argus|code|service|telemetry)\.
     blocked_key_patterns:
-      - ^gen_ai\.(prompt|completion)($|\.\d)
+      - ^gen_ai\.(prompt|completion)($|\.\d|\.variable)
       - ^gen_ai\.(system_instructions|event\.content|tool\.call\.(arguments|result)|retrieval\.(query\.text|documents))$
       - ^llm\.(input_messages|output_messages|prompts|choices|prompt_template\.variables|function_call)
       - ^(input|output)\.value$
       - ^(embedding\.embeddings|retrieval\.documents|reranker\.(query|\w+_documents))
-      - ^traceloop\.entity\.(input|output)$
-      - ^(content|message|tool_calls|request_data|response_data|pydantic_ai\.all_messages)$
+      - ^(traceloop\.(entity\.(input|output)$|association)|langfuse\..*\.(input|output)$|mcp\.(request\.argument|response\.value))
+      - ^(content|message|tool_calls|request_data|response_data|tool_arguments|tool_response|final_result|pydantic_ai\.all_messages)$
       - (?i)(^|[._-])(ssn|mrn|dob|birth_?date|date_of_birth|(patient|member|subscriber)[._-]?(\w*name|id|address|phone))$
     blocked_values:
       - \b\d{3}[- ]\d{2}[- ]\d{4}\b # social security number

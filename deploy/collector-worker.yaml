@@ -21,7 +21,7 @@ receivers:
 
 exporters:
   otlp_http/worker:
-    endpoint: ${env:ARGUS_WORKER_ENDPOINT:-http://127.0.0.1:4320}
+    endpoint: ${env:ARGUS_WORKER_ENDPOINT:-http://127.0.0.1:4328}
     compression: none
     sending_queue:
       enabled: false

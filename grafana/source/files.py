@@ -17,5 +17,9 @@ def generated_files() -> dict[Path, str]:
     files = {_GRAFANA / "rules/recording.yaml": recording_rules()}
     for define in (safety, quality, agents_and_cost):
         board = define().build()
+        for (
+            variable
+        ) in board.templating.list_val:  # the SDK sets these, but Grafana's schema has none of them
+            variable.auto = variable.auto_min = variable.auto_count = None
         files[_GRAFANA / f"dashboards/{board.uid}.json"] = encoder.encode(board) + "\n"
     return files

@@ -10,9 +10,9 @@ CALLS, CALLS_OVER_TIME = Scope("$__range", FILTERS), Scope("$__interval", FILTER
 # A run spans agents and models, so those two variables do not apply to it.
 RUNS, RUNS_OVER_TIME = (Scope(window, FILTERS[:2]).by(WORKFLOW) for window in ("$__range", "$__interval"))
 
-COUNT = Scale("short", 0)
-GATE = Scale("short", 0, "green", ((1, "red"),))
-WARNING = Scale("short", 0, "green", ((1, "orange"),))
+COUNT = Scale("locale", 0)
+GATE = Scale("locale", 0, "green", ((1, "red"),))
+WARNING = Scale("locale", 0, "green", ((1, "orange"),))
 SCORE = Scale("none", 3, "red", ((0.5, "orange"), (0.85, "green")), top=1)
 RECOVERY = Scale("percentunit", 1, "red", ((0.5, "orange"), (0.85, "green")), top=1)
 SHARE = Scale("percentunit", 1, top=1)
