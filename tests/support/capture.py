@@ -1,7 +1,7 @@
 """The instrumentor with real SDK providers that export to memory."""
 
-from opentelemetry.sdk._logs import LoggerProvider
-from opentelemetry.sdk._logs.export import InMemoryLogRecordExporter, SimpleLogRecordProcessor
+from importlib import import_module
+
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 from opentelemetry.sdk.resources import Resource
@@ -12,20 +12,23 @@ from opentelemetry.trace import SpanKind
 
 from argus_otel import ArgusInstrumentor
 from argus_otel.telemetry import background, names
+from argus_otel.telemetry.logs_api import sdk_logs
+
+log_export = import_module(f"{sdk_logs.__name__}.export")
 
 
 class Capture:
     def __init__(self, sampler=None, **settings):
         resource = Resource.create({"service.name": "test-app"})
         self._spans = InMemorySpanExporter()
-        self._logs = InMemoryLogRecordExporter()
+        self._logs = log_export.InMemoryLogRecordExporter()
         self._reader = InMemoryMetricReader()
         self._closed = False
         self.tracer_provider = TracerProvider(sampler, resource, shutdown_on_exit=False)
         self.tracer_provider.add_span_processor(SimpleSpanProcessor(self._spans))
         self.meter_provider = MeterProvider([self._reader], resource, shutdown_on_exit=False)
-        self.logger_provider = LoggerProvider(resource, shutdown_on_exit=False)
-        self.logger_provider.add_log_record_processor(SimpleLogRecordProcessor(self._logs))
+        self.logger_provider = sdk_logs.LoggerProvider(resource, shutdown_on_exit=False)
+        self.logger_provider.add_log_record_processor(log_export.SimpleLogRecordProcessor(self._logs))
         self.tracer = self.tracer_provider.get_tracer("app")
         ArgusInstrumentor().instrument(
             tracer_provider=self.tracer_provider,

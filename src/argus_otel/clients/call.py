@@ -16,7 +16,7 @@ from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
 import msgspec
-from opentelemetry import context, trace
+from opentelemetry import baggage, context, trace
 from opentelemetry.trace import SpanKind
 
 from argus_otel.clients.caller import find_caller
@@ -26,8 +26,9 @@ from argus_otel.clients.reporting import report
 from argus_otel.errors import PHIBlockedError, SettingsError, contained
 from argus_otel.phi.gate import Check, Passage
 from argus_otel.phi.restoring import Restorer, restore_json
+from argus_otel.runs.names import RUN_ID
 from argus_otel.telemetry import audit, semconv
-from argus_otel.telemetry.scope import current_scope
+from argus_otel.telemetry.scope import call_context, current_scope
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
 from argus_otel.wire.format import JSON, MALFORMED
@@ -58,6 +59,7 @@ class Call:
         self._span_token: Any = None
         self._successor: Call | None = None
         self.tap: Tap | None = None
+        self._parent = call_context()
         self.record = CallRecord(route(url), current_scope(), find_caller(), time.time_ns())
         self._format = self.record.route.format
 
@@ -73,11 +75,15 @@ class Call:
             operation = record.route.format.operation
             self._span = self._observer.runtime.tracer.start_span(
                 operation,
+                self._parent,
                 kind=SpanKind.CLIENT,
                 attributes={semconv.OPERATION: operation, semconv.PROVIDER: record.route.provider},
                 start_time=record.started,
             )
-            self._span_token = context.attach(trace.set_span_in_context(self._span))
+            inside = trace.set_span_in_context(self._span)
+            if record.scope.declared:  # the run's id is for the app's own services, not for the provider
+                inside = baggage.remove_baggage(RUN_ID, inside)
+            self._span_token = context.attach(inside)
         open_calls.add(self)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
@@ -185,6 +191,8 @@ class Call:
         if not answer.complete and not record.error:
             if read_to_end and is_stream:
                 record.error = "incomplete_stream"
+            elif answer.finish_reasons:  # the model had finished, and the app skipped the formalities
+                answer.complete = True
             else:
                 record.closed_early = not read_to_end
 

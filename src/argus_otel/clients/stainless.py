@@ -14,7 +14,7 @@ from argus_otel.clients.transports import receive_httpx, send_httpx
 
 def _call(observer: Observer, client: Any, args: Any, kwargs: Any) -> Call:
     options = argument(args, kwargs, 1, "options")
-    base = str(client.base_url)
+    base = str(client.base_url).rstrip("/") + "/"
     # Listing or fetching from an endpoint is no model call, though it has the same path.
     return Call(observer, base + options.url.lstrip("/") if options.method.lower() == "post" else base)
 

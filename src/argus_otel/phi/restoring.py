@@ -44,22 +44,21 @@ class _Channel:
 
 
 class _Listener(Draft):
-    """Notes where an event's pieces of text stand, and which choices it ends."""
+    """Notes, in order, an event's pieces of text and the choices that it closes."""
 
     def __init__(self) -> None:
         super().__init__()
-        self.pieces: list[_Piece] = []
-        self.closed: set[int] = set()
+        self.heard: list[_Piece | int] = []
 
     def text(self, block: Block, holder: Holder, key: str, in_json: bool = False) -> None:
         if isinstance(text := holder.get(key), str) and text:
-            self.pieces.append(_Piece(block, holder, key, in_json))
+            self.heard.append(_Piece(block, holder, key, in_json))
 
     def arguments(self, block: Block, holder: Holder, key: str) -> None:
         self.text(block, holder, key, in_json=True)
 
     def close(self, choice: int = 0) -> None:
-        self.closed.add(choice)
+        self.heard.append(choice)
 
 
 class Restorer:
@@ -84,8 +83,7 @@ class Restorer:
             return rest
         if self._frames.is_document:
             return self._document(framing, rest)
-        last = self._restore(framing, rest) if rest.strip() else rest
-        # Behind half a frame, a further one would only be garbled.
+        last = self._restore(framing, rest) if rest.strip() else rest  # half a frame must stay last
         return self._flush(framing, list(self._channels)) + last
 
     def _document(self, framing: Framing, data: bytes) -> bytes:
@@ -101,26 +99,29 @@ class Restorer:
             event = framing.event(frame)
             if event is DONE:
                 return self._flush(framing, list(self._channels)) + frame
-            pieces, closed = self._listen(event)
+            heard = self._listen(event)
         except MALFORMED:
             return frame
-        last_pieces = {piece.block: piece for piece in pieces}
-        before = self._flush(framing, [b for b in self._channels if b[0] in closed and b not in last_pieces])
-        changed = b"_TOKEN_" in frame
-        for piece in pieces:
-            text = self._feed(piece, frame)
-            if piece.block[0] in closed and piece is last_pieces[piece.block]:
-                text += self._channels.pop(piece.block).stream.flush()
-            changed = changed or text != piece.holder[piece.key]
-            piece.holder[piece.key] = text
+        before, changed = b"", b"_TOKEN_" in frame
+        here: dict[Block, _Piece] = {}
+        for entry in heard:
+            if isinstance(entry, _Piece):
+                here[entry.block], text = entry, self._feed(entry, frame)
+                changed = changed or text != entry.holder[entry.key]
+                entry.holder[entry.key] = text
+                continue
+            for block in [block for block in self._channels if block[0] == entry]:
+                if piece := here.get(block):
+                    piece.holder[piece.key] += self._channels.pop(block).stream.flush()
+                else:
+                    before += self._flush(framing, [block])
         return before + (framing.reframe(frame, restore_json(event, self._pseudonyms)) if changed else frame)
 
-    def _listen(self, event: JSON) -> tuple[list[_Piece], set[int]]:
-        listener = self._listener
-        listener.pieces, listener.closed = [], set()
+    def _listen(self, event: JSON) -> list[_Piece | int]:
+        heard = self._listener.heard = []
         if self._format and event is not None:
-            self._format.read_event(event, listener)
-        return listener.pieces, listener.closed
+            self._format.read_event(event, self._listener)
+        return heard
 
     def _feed(self, piece: _Piece, frame: bytes) -> str:
         known = self._channels.get(piece.block)
@@ -134,7 +135,8 @@ class Restorer:
             channel = self._channels.pop(block)
             if held := channel.stream.flush():
                 event = framing.event(channel.frame)
-                for piece in self._listen(event)[0]:
-                    piece.holder[piece.key], held = (held, "") if piece.block == block else ("", held)
+                for piece in self._listen(event):
+                    if isinstance(piece, _Piece):
+                        piece.holder[piece.key], held = (held, "") if piece.block == block else ("", held)
                 frames.append(framing.reframe(channel.frame, event))
         return b"".join(frames)

@@ -24,6 +24,8 @@ class Draft:
             self._pieces.setdefault(block, []).append(piece)
 
     def tool(self, block: Block, call_id: str | None, name: str | None) -> None:
+        if block not in self._tools:
+            self.close(block[0])
         known_id, known_name = self._tools.get(block, ("", ""))
         self._tools[block] = (known_id or call_id or "", known_name or name or "")
 

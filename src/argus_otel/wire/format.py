@@ -35,7 +35,7 @@ class Format:
     read_reply: Callable[[JSON, Draft], None]
     read_event: Callable[[JSON, Draft], None]
     last_event: bytes = b""
-    """Bytes in a stream's terminal event. Apps often stop reading there without closing the stream."""
+    """Bytes that a stream's terminal event holds."""
     decode_reply: Callable[[bytes], JSON] = msgspec.json.decode
     holds_history: bool = False
     """Whether a later request may refer to this answer by its id."""

@@ -81,6 +81,8 @@ class AWSEventStream:
 
     @staticmethod
     def _open(frame: bytes) -> tuple[bytes, bytes]:
+        if not frame or len(frame) != int.from_bytes(frame[:4]):
+            raise ValueError("not a whole frame")
         end = 12 + int.from_bytes(frame[4:8])
         return frame[12:end], frame[end:-4]
 

@@ -40,6 +40,10 @@ class ReplyReader:
     def complete(self) -> bool:
         return self._draft.answer.complete
 
+    @property
+    def failed(self) -> bool:
+        return bool(self._draft.answer.error)
+
     def feed(self, data: bytes) -> None:
         frames = self._frames.feed(data)
         if framing := self._frames.framing:
