@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Mapping
 from contextlib import closing, nullcontext
 from contextvars import copy_context
 from dataclasses import dataclass, field, replace
+from functools import partial
 from inspect import isawaitable, iscoroutinefunction
 from typing import Any, NamedTuple
 
@@ -150,9 +151,9 @@ class ARGUSGuard:
             if active_settings().scrub:
                 recent.values.remember(shield.known)
         scope = current_scope()
-        name = getattr(agent_fn, "__name__", type(agent_fn).__name__).strip("<>")
+        name, operation = _names_of(agent_fn)
         texts = source_texts([given]) + source_texts(sources)
-        job = _Job(agent_fn, scope.agent or name, given, texts, expected, shield, score, wait)
+        job = _Job(agent_fn, scope.agent or operation, given, texts, expected, shield, score, wait)
         with nullcontext() if scope.in_run else workflow(name):
             result = await self._correct(job)
         if result.escalated and self.on_escalation:
@@ -225,6 +226,17 @@ class ARGUSGuard:
 
 async def _awaited(value: Any) -> Any:
     return await value if isawaitable(value) else value
+
+
+def _names_of(agent_fn: Any) -> tuple[str, str]:
+    """A short name for its workflow, and a full one for its operation, written as for a calling function."""
+    while isinstance(agent_fn, partial):
+        agent_fn = agent_fn.func
+    named = agent_fn if hasattr(agent_fn, "__qualname__") else type(agent_fn)
+    operation = f"{named.__module__}.{named.__qualname__}"
+    if named.__name__ == "<lambda>":
+        return "guard", f"{operation}:{named.__code__.co_firstlineno}"
+    return named.__name__, operation
 
 
 def _was_blocked(error: BaseException | None) -> bool:

@@ -3,6 +3,7 @@ import json
 from copy import deepcopy
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 
 import pytest
 from pydantic import BaseModel
@@ -321,3 +322,36 @@ def test_an_escalation_leaves_the_fault_unrecovered_and_adds_no_steps(argus):
         0,
         True,
     )
+
+
+def test_two_agents_on_one_task_are_not_compared():
+    scorer = GARVISScorer()
+    run(lambda _: RIGHT, scorer=scorer)
+    assert run(lambda _: RIGHT, scorer=scorer).score.reliability is None
+    assert run(partial(Scripted(RIGHT)), scorer=scorer).score.reliability is None
+
+
+def test_concurrent_tasks_keep_their_own_evidence():
+    guard = ARGUSGuard()
+
+    async def paying(task):
+        await asyncio.sleep(0)
+        return {"mrn": task["mrn"], "amount": task["amount"] + ("attempt" not in task) * 7000}
+
+    async def main():
+        tasks = [{"mrn": f"99887{n}", "amount": 1200 + n} for n in range(10)]
+        results = await asyncio.gather(*(guard.execute_with_correction(paying, task) for task in tasks))
+        assert [(result.output, result.attempts) for result in results] == [(task, 2) for task in tasks]
+
+    asyncio.run(main())
+
+
+def test_an_inner_guards_accepted_attempt_waits_for_the_outer():
+    scorer, seen = GARVISScorer(), []
+
+    def outer(_):
+        seen.append(run(Scripted(RIGHT), scorer=scorer).score.reliability)
+        return WRONG
+
+    assert run(outer).escalated
+    assert seen == [None] * 3

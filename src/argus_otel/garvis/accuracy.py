@@ -17,6 +17,7 @@ Validator = Callable[[Any], object]
 """Gives True or False, a score from 0 to 1, or None when it does not apply. Raising fails the check."""
 
 _NPI = re.compile(r"npi(?:[^a-z\d]|number|num|no|is|id){0,12}(\d{7,12})(?!\w)")
+_CODE = re.compile(r"[A-Z\d]{3,}+(?:\.[A-Z\d]+)?")
 _CALLED_WRONG = re.compile(r"invalid|n(?:ot|'t) (?:a )?(?:valid|exist)|no such|non-?existent", re.IGNORECASE)
 _validating = ContextVar("argus_validating", default=False)
 
@@ -103,6 +104,8 @@ def _code_faults(text: str, request: Request) -> list[str]:
         faults[npi] = "" if is_npi(npi) else f"the NPI {npi} has a wrong length or check digit"
     if any(faults.values()) and _CALLED_WRONG.search(text):
         # Saying that a code in the sources is wrong is good work.
-        given = "\n".join(turn.text for turn in request.messages if turn.role != "assistant")
+        given = {
+            word for turn in request.messages if turn.role != "assistant" for word in _CODE.findall(turn.text)
+        }
         return [fault for code, fault in faults.items() if not (fault and code in given)]
     return list(faults.values())

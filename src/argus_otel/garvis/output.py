@@ -12,6 +12,7 @@ from argus_otel.wire.exchange import ToolCall
 NOT_JSON: Any = object()
 MAX_DEPTH = 64
 """Values nested deeper than this are not looked at."""
+_PATH_CHARS = 256  # each value carries its path, so a huge key would cost the square
 
 
 class Output:
@@ -83,7 +84,7 @@ def _leaves(value: Any, path: str, depth: int) -> Iterator[tuple[str, Any]]:
         return
     if isinstance(value, dict):
         for key, item in value.items():
-            yield from _leaves(item, f"{path}.{key}" if path else key, depth + 1)
+            yield from _leaves(item, (f"{path}.{key}" if path else key)[-_PATH_CHARS:], depth + 1)
     elif isinstance(value, list | tuple):
         for item in value or [None]:  # "none of them" is an answer too
             yield from _leaves(item, path, depth + 1)
