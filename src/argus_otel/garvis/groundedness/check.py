@@ -58,4 +58,8 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
 
 def _is_weak(reading: Reading) -> bool:
     mostly_new = reading.new_words > 1 and 2 * reading.new_words > reading.words
-    return mostly_new or bool(reading.new_names or reading.doubts or reading.unset) or reading.opposed > 0.5
+    return (
+        mostly_new
+        or bool(reading.new_names or reading.doubts or reading.partly or reading.unset)
+        or reading.opposed > 0.5
+    )

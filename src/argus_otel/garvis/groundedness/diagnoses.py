@@ -26,6 +26,11 @@ def support(code: str, evidence: Evidence) -> float:
         names = (wording for name in icd10.names(code[:length]) for wording in _wordings(name.lower()))
         if any(_share_stated(name, evidence.polar) >= _ENOUGH for name in names):
             return 1.0 if length == len(code) else 0.5
+    # The disease without its cause or its site: "diverticulitis" for "Diverticulitis of intestine".
+    disease, cause, _ = description.partition(" due to ")
+    head = disease if cause else description.partition(" ")[0]
+    if (cause or encode(head).startswith("+")) and _share_stated(_ASIDE.sub(" ", head), evidence.polar) == 1:
+        return 0.5
     return 0.0
 
 
@@ -58,6 +63,8 @@ def _wordings(name: str) -> Iterator[str]:
 
 def _share_stated(name: str, polar: str) -> float:
     terms = set(unmarked(encode(name))) - _qualifiers()
+    if len(terms) == 1 and "disease" in name:  # "kidney" alone is no chronic kidney disease
+        terms.update(encode("chronic" if "chronic" in name else ""))
     # In one sentence: "knee pain" and "chest is clear" do not make chest pain.
     found = (len(terms.intersection(sentence)) for term in terms for sentence, _ in places(term, polar))
     return max(found, default=0) / max(len(terms), 1)

@@ -14,7 +14,7 @@ from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
 from argus_otel.garvis.groundedness.words import WORD, encode, opposite
 
-Verdict = Literal["supported", "doubtful", "wrong", "left out"]
+Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
 
 MAX_SEARCHES = 200
 """How many of an answer's values get more than a look-up: a search for a total's parts, a diagnosis or a unit."""
@@ -22,7 +22,7 @@ MAX_SEARCHES = 200
 _SMALL = 12
 _USUAL_SPANS = (*range(1, 16), 20, 21, 28, 30, 45, 60, 90, 120, 180, 365)
 _WORKED_OUT = re.compile(
-    r"total|sum|combined|together|overall|differen|balance|remain|left|owe|due|refund|sav|extra|additional|more"
+    r"total|sum|comes? to|adds? up|in all|combined|together|overall|differen|balance|remain|left|owe|due|refund|sav|extra|additional|more"
     r"|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid|short|leav|[=\u00d7+]"
 )
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
@@ -75,7 +75,7 @@ class Facts:
             if self._may_search() and number + encode(unit[1]) not in coded:
                 return "wrong" if any(number + other in coded for other in _UNITS) else "supported"
         elif value.kind == "money" or (statement.field and not statement.worded):
-            role = encode(text[max(0, value.start - 24) : value.start] or statement.field).rstrip(":")[-1:]
+            role = _label(value, statement)
             if role and role in _ROLES and self._may_search() and _has_other_role(value, role, coded):
                 return "wrong"
         return "supported"
@@ -91,6 +91,7 @@ class Facts:
         if not self._may_search():
             return "wrong"
         if value.end - value.start == 5 and _LICENSED_CODE.search(around) and not self._has_procedure_code:
+            self.vouched.append("CPT HCPCS procedure code")
             return "left out"  # chosen for a note, and their descriptions are not public
         if value.kind == "id":
             return self._id(value, statement)
@@ -109,20 +110,29 @@ class Facts:
         written = statement.text[value.start : value.end]
         nearby = statement.text[max(0, value.start - 80) : value.end + 80]
         if _CODE.fullmatch(written) and (
-            written in icd10.find_codes(f"{statement.field}: {nearby}") or written in icd10.find_codes(nearby)
+            written in icd10.find_codes(f"{statement.field[-80:]}: {nearby}")
+            or written in icd10.find_codes(nearby)
         ):
-            if not (found := diagnoses.support(written, self._evidence)):
+            found = diagnoses.support(written, self._evidence)
+            # Where the sources give a code of the category themselves, a sibling is no near miss.
+            if not found or (found < 1 and self._evidence.given({f"category {written[:3]}"})):
                 return "wrong"
             self.vouched.append(f"ICD-10-CM diagnosis code {icd10.describe(written)}")
-            return "supported" if found == 1 else "doubtful"
-        if _LONG_ID.match(written):
+            return "supported" if found == 1 else "partly"
+        if _LONG_ID.match(written) and value.needs:
             return "wrong"
         if written.startswith("ICD"):
             return "left out"
         # "A1c", "Q3" and "CO-45" are words as much as ids, and may be spelled in other ways.
         if encode(written) in self._evidence.coded:
             return "supported"
-        return "wrong" if _SHORT_ID.match(written) else "doubtful" if statement.worded else "left out"
+        return (
+            "wrong"
+            if _SHORT_ID.match(written) or not value.needs
+            else "doubtful"
+            if statement.worded
+            else "left out"
+        )
 
     def _total(self, value: Value) -> Verdict | None:
         shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
@@ -139,20 +149,29 @@ class Facts:
     def _number(self, value: Value, statement: Statement, hedged: bool) -> Verdict:
         text, coded = statement.text, self._evidence.coded
         written = text[value.start : value.end]
-        if totals.is_rounded(value.number, _precision(written, value, hedged), self._series):
+        is_dose = _UNIT.match(text, value.end)
+        step = 0 if is_dose and not hedged else _precision(written, value, hedged)
+        if totals.is_rounded(value.number, step, self._series):
             return "supported"
         # The sources may spell it out.
         if encode(f"{written} dollars" if value.kind == "money" and " " not in written else written) in coded:
             return "supported"
-        if value.kind in ("money", "percent") or value.number > _SMALL or value.number % 1:
+        if is_dose or value.kind in ("money", "percent"):
             return "wrong"
-        if _UNIT.match(text, value.end):
+        if not statement.worded and not statement.field:
+            return "left out"  # advice, such as "I suggest modifier 25"
+        if value.number > _SMALL or value.number % 1:
             return "wrong"
-        # A small number may be a count of things in the sources. It is wrong when they count those otherwise.
-        counted = encode(text[value.end : value.end + 20].partition(" ")[2].partition(" ")[0])[:1]
-        if not statement.worded:
+        if statement.is_argument:
             return "left out"
-        return "wrong" if counted > "\x7f" and re.search(f"#{WORD}{counted}", coded) else "doubtful"
+        # A small number may be a count of things in the sources. It is wrong when they give those another.
+        counted = encode(text[value.end : value.end + 20].partition(" ")[2].partition(" ")[0])[:1]
+        if counted > "\x7f" and re.search(f"#{WORD}{counted}", coded):
+            return "wrong"
+        label = _label(value, statement) if counted < "\x80" else ""
+        if label > "\x7f" and _labels(label, "#", coded):
+            return "wrong"
+        return "doubtful" if statement.worded else "left out"
 
     def _is_counted_to(self, value: Value) -> bool:
         """Is it a source's date, moved by a span that a source gives ("within 30 days", "tomorrow")?"""
@@ -183,13 +202,16 @@ class Facts:
 
     @cached_property
     def _has_procedure_code(self) -> bool:
-        return any(encode(name) in self._evidence.coded for name in ("CPT", "HCPCS", "procedure code"))
+        visits = (part for row in self._series for part in row if 99_200 < part < 99_500)
+        return any(visits) or any(
+            encode(name) in self._evidence.coded for name in ("CPT", "HCPCS", "procedure code")
+        )
 
 
 def _is_judgement(value: Value, statement: Statement, around: str) -> bool:
     """A probability, a priority or a page size: the model's to choose."""
-    if statement.field and not statement.worded and value.kind == "number" and value.start == 0:
-        field = statement.field.lower()
+    if statement.field and not statement.worded and value.kind == "number":
+        field = statement.field[-80:].lower()
         return bool(JUDGEMENT.search(field)) or ("score" in field and value.number <= 1)
     return (value.kind == "percent" or 0 < value.number < 1) and bool(JUDGEMENT.search(around))
 
@@ -197,13 +219,20 @@ def _is_judgement(value: Value, statement: Statement, around: str) -> bool:
 def _has_other_role(value: Value, role: str, coded: str) -> bool:
     """The answer says "paid $500" where the sources say "billed $500, paid $300"."""
     number = encode(value.needs[0])
-
-    def labels(word: str, what: str) -> bool:
-        return word + what in coded or f"{word}:{what}" in coded
-
-    if labels(role, number) or number + role in coded or not labels(role, "#"):
+    if _labels(role, number, coded) or number + role in coded or not _labels(role, "#", coded):
         return False
-    return any(labels(other, number) for other in _ROLES)
+    return any(_labels(other, number, coded) for other in _ROLES)
+
+
+def _label(value: Value, statement: Statement) -> str:
+    """The coded word that stands before the value."""
+    return encode(statement.text[max(0, value.start - 24) : value.start] or statement.field[-24:]).rstrip(
+        ":"
+    )[-1:]
+
+
+def _labels(word: str, what: str, coded: str) -> bool:
+    return word + what in coded or f"{word}:{what}" in coded
 
 
 def _precision(written: str, value: Value, hedged: bool) -> float:

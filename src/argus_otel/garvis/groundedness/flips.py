@@ -1,12 +1,13 @@
 """Flipped negations: the answer says "was denied" where the matching place in a source says "was not denied".
 
-All texts here are coded, with their polarity.
+Texts are coded, with their polarity, unless said otherwise.
 """
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from argus_otel.garvis.groundedness.words import opposite, unmarked
+from argus_otel.garvis.groundedness.words import encode, meanings, opposite, unmarked
 
 FLIPPED = 0.75
 """From this `disagreement` up, the statement is wrong. Below it, it is only suspect."""
@@ -15,6 +16,16 @@ MAX_PLACES = 12
 
 _REACH = 50
 _SHORT = 4
+_STATUS = re.compile(
+    r"(?:^|\b(?:was|is|were|are|been) )(paid|denied|pending|approved)\b", re.IGNORECASE | re.ASCII
+)
+_RULED_OUT_BY = {
+    "paid": encode("denied pending"),
+    "denied": encode("paid pending"),
+    "pending": encode("paid denied approved"),
+    "approved": encode("pending"),
+}
+STATUSES = frozenset(meanings(encode(" ".join(_RULED_OUT_BY))))
 
 
 class Place(NamedTuple):
@@ -60,6 +71,15 @@ def disagreement(word: str, statement: str, source: str) -> float:
     if len(near) > _SHORT:
         sure = sure and _same_neighbours(word, own.clause, against.clause)
     return match if sure else min(match, 0.5)
+
+
+def has_other_status(text: str, new: set[str], source: str) -> bool:
+    """The text says "was paid", which no source does, and a source says "was denied". This text is not coded."""
+    statuses = [status.lower() for status in _STATUS.findall(text)]
+    return any(
+        meanings(encode(status)) in new and any(other in source for other in _RULED_OUT_BY[status])
+        for status in statuses
+    )
 
 
 def places(word: str, text: str) -> Iterator[Place]:

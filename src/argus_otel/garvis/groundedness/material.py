@@ -5,34 +5,51 @@ import re
 from argus_otel.garvis.groundedness.lexicon import word_list
 
 _COMMANDS = frozenset(word_list("commands"))
-# A colon, quote or tag also ends a piece: what follows "Summarize:" is material.
-_PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{]|[.:](?=\w))*+[.!?:]?")
-_TAG = re.compile(r"</?[\w -]{1,40}>|^#+ .{0,60}$", re.MULTILINE)
+# Tags, headings, and the template in 'Reply in JSON: {"code": "..."}'.
+_FRAME = re.compile(
+    r"[</][\w -]{1,40}>|(?<=#) .{0,60}$"
+    r"|(?:respond|reply|answer|return|output)(?:(?! from| using| on| about)[^\n{]){0,60}"
+    r"(?:json|format|form|with|like|as|object|schema):?\s{0,4}\{[^{}]{0,600}\}",
+    re.MULTILINE | re.IGNORECASE,
+)
+# A colon, dash or quote also ends a piece: what follows "Summarize:" is material.
+_PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
+_PREMISE = re.compile(r"(?:given|remember|assume|suppose|know) that ")
+_FIGURE = re.compile(r" (?:is|was|are|were) (?:an? )?\$?\d")
 _NO_STATEMENT = re.compile(
     r"(?:\d{1,2}[.)] ?)?(?:(?:hi|hello|hey|thanks|thank you|good \w+|ok|okay|yes|no|sure|now|then|also|first"
-    r"|there|again|so much)\b[ ,.!]*)*+(?:$"
+    r"|there|again|so much|world|that's all|ping|test)\b[ ,.!]*)*+(?:$"
     r"|you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work)\b"
     r"|your (?:\w+ )?(?:task|job|role|goal|name|answers?|responses?|repl|output|tone)"
     r"|(?:the )?(?:answers?|responses?|replies|output) (?:should|must)"
     r"|i(?: need| want| would like|'d like| have a question)\b(?!.*\d)"
     r"|(?:if|when|unless) (?:you|asked|unsure|the (?:user|answer|question))"
-    r"|(?:what|which|who|why|how|where)\b|(?:can|could|would|is|are|does|did|should) (?:you|i|it|there|the|a)\b"
+    r"|(?:what|which|who|why|how|where|can|could|would|is|are|does|did|should)\b"
     r"|(?:(?:in|as|using|given|based on|for) [^,]{1,60}, )?(?P<first>[\w']+)(?P<rest>.*))"
 )
 # "Review of systems is negative", "Code 99213 was billed": the first word is a noun after all.
-_NOUN = re.compile(r" (?:of|is|was|were|has)\b| [\w.-]*\d\S* (?:is|was|were|has)\b")
+_NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| [\w.-]*\d\S* (?:is|was|were|has)\b")
 
 
 def has_material(text: str) -> bool:
-    if "<" in text or "#" in text:
-        text = _TAG.sub("\n", text)
-    for match in _PIECE.finditer(text):
-        piece = match[0]
-        if piece.endswith("?") or (piece.endswith(":") and len(piece) < 200):
-            continue
-        parts = _NO_STATEMENT.match(piece[:200].lower().replace("\u2019", "'"))
-        if not parts:
+    position = 0
+    while piece := _PIECE.search(text, position):
+        if frame := _FRAME.match(text, max(0, piece.start() - 1)) or _FRAME.match(text, piece.start()):
+            position = frame.end()
+        elif _states(piece[0]):
             return True
-        if parts["first"] and (parts["first"] not in _COMMANDS or _NOUN.match(parts["rest"])):
-            return True
+        else:
+            position = piece.end()
     return False
+
+
+def _states(piece: str) -> bool:
+    lowered = piece[:200].lower().replace("\u2019", "'")
+    if _PREMISE.search(lowered):
+        return True
+    if piece.endswith("?") or (piece.endswith(":") and len(piece) < 200):
+        return False
+    parts = _NO_STATEMENT.match(lowered)
+    if not parts or (_FIGURE.search(lowered) and not lowered.startswith(("what is", "how much"))):
+        return True
+    return bool(parts["first"]) and (parts["first"] not in _COMMANDS or bool(_NOUN.match(parts["rest"])))

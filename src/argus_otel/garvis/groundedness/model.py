@@ -13,6 +13,7 @@ from argus_otel.garvis.groundedness.reading import Reading
 WEIGHTS = Path(__file__).parents[1] / "data" / "groundedness.json"
 
 _NAME_WEIGHT = 3
+_PARTLY = 0.75
 _WRONG = 0.45
 # How far the risk is above the fitted line, and the score. Wording alone rarely goes under 0.5.
 _BY_RISK = ((0.0, 0.85), (1.5, 0.7), (4.0, 0.5), (12.0, 0.2))
@@ -32,6 +33,8 @@ class Model(Struct, frozen=True):
         risk = self.risk(readings)
         by_risk = _curve(risk - self.line, ((-self.line, 1.0), *_BY_RISK))
         score = min(by_risk, _curve(new_share(readings), _BY_SHARE))
+        if any(reading.partly for reading in readings):
+            score *= _PARTLY
         wrong = sum([len(reading.wrong) for reading in readings])
         return score * _WRONG * exp((1 - min(wrong, 20)) / 4) if wrong else score
 

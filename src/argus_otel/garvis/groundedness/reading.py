@@ -7,11 +7,11 @@ from itertools import filterfalse
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.facts import Facts
-from argus_otel.garvis.groundedness.flips import FLIPPED, disagreement
+from argus_otel.garvis.groundedness.flips import FLIPPED, STATUSES, disagreement, has_other_status
 from argus_otel.garvis.groundedness.polarity import firm, with_polarity
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import Statement
-from argus_otel.garvis.groundedness.values import find_values, spelled_numbers
+from argus_otel.garvis.groundedness.values import answer_values
 from argus_otel.garvis.groundedness.words import (
     BREAK,
     encode,
@@ -43,6 +43,8 @@ class Reading(Struct, gc=False):
     """Neighbouring words that the sources have, but never together."""
     values: int = 0
     doubts: int = 0
+    partly: bool = False
+    """Holds a diagnosis code that is more specific than the sources."""
     unset: int = 0
     """Mentions of what a field of a source gives as false or null."""
     opposed: float = 0.0
@@ -55,7 +57,9 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
     readings = [Reading(statement.quote) for statement in statements]
     # All statements are coded at once, since each call costs more than its work.
     coded = encode_each([item.quote if item.is_flag else item.text for item in statements])
-    numbered = [(index, statements[index]) for index, part in enumerate(coded) if "#" in part]
+    numbered = [
+        (at, item) for at, item in enumerate(statements) if "#" in coded[at] or item.field or "@" in item.text
+    ]
     vouched = _read_values(readings, numbered, evidence) if numbered else ""
     worded = [index for index, statement in enumerate(statements) if statement.worded]
     if worded:
@@ -63,12 +67,15 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
         _read_words(texts, evidence, vouched)
     if claims := worded + [index for index, statement in enumerate(statements) if statement.is_flag]:
         _read_polarity([readings[index] for index in claims], [coded[index] for index in claims], evidence)
+        for index in claims[len(worded) :]:  # a boolean counts only where the sources speak of its field
+            reading = readings[index]
+            reading.values += any(word in evidence.meanings for word in meanings(coded[index])[-1:])
     return [reading for reading in readings if reading.words or reading.values or reading.wrong]
 
 
 def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]], evidence: Evidence) -> str:
     """Returns the coded words that the supported values account for."""
-    found = [[*find_values(item.text), *spelled_numbers(item.text)] for _, item in statements]
+    found = [answer_values(item.text, item.field) for _, item in statements]
     if not any(found):
         return ""
     facts = Facts(evidence, [value for row in found for value in row])
@@ -77,6 +84,7 @@ def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]
         for value in row:
             verdict = facts.judge(value, statement)
             reading.values += verdict != "left out"
+            reading.partly |= verdict == "partly"
             reading.doubts += verdict == "doubtful"
             if verdict == "wrong":
                 wrong.append(statement.text[value.start : value.end])
@@ -100,6 +108,8 @@ def _read_words(texts: list[tuple[Reading, str, str]], evidence: Evidence, vouch
             own = new.intersection(words)
             reading.new_words = len(own)
             reading.new_names = _count_names(own, text, coded)
+            if not STATUSES.isdisjoint(own) and has_other_status(text, own, evidence.firm):
+                reading.wrong += (reading.quote,)
 
 
 def _count_names(new: set[str], text: str, coded: str) -> int:

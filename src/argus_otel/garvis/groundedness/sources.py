@@ -68,19 +68,21 @@ class Evidence:
 def _read(text: str) -> Source:
     keys: list[str] = []
     series: dict[str, list[float]] = {}
-    codes = False
+    has_codes = False
     for value in find_values(text):
         keys += value.gives
         if value.number:
             label = text[max(0, value.start - 12) : value.start].rstrip('$" ')
             field = label[:-2].rpartition('"')[2][-6:] if label.endswith(('":', "':")) else ""
             series.setdefault(field or value.kind, []).append(value.number)
-        elif value.kind == "id" and not codes:
-            codes = bool(_ID_LIKE_CODE.fullmatch(text, value.start, value.end))
-    coded = encode(text)
+        elif value.kind == "id" and not has_codes:
+            has_codes = bool(_ID_LIKE_CODE.fullmatch(text, value.start, value.end))
+    descriptions = []
     # A diagnosis code says what its description says.
-    names = map(icd10.describe, dict.fromkeys(icd10.find_codes(text))) if codes else ()
-    coded += "".join(["." + encode(name) for name in names if name])
+    for code in dict.fromkeys(icd10.find_codes(text) if has_codes else ()):
+        keys.append(f"category {code[:3]}")
+        descriptions.append(icd10.describe(code) or "")
+    coded = encode(" . ".join([text, *descriptions]))
     words, polar = meanings(coded), with_polarity(coded)
     return Source(
         has_material(text),

@@ -18,10 +18,11 @@ class Statement(Struct, gc=False):
 
     is_flag: bool = False
     """A JSON boolean, which affirms or denies its field."""
+    is_argument: bool = False
 
     @property
     def quote(self) -> str:
-        return f"{self.field}: {self.text}" if self.field else self.text
+        return f"{self.field[-80:]}: {self.text}" if self.field else self.text
 
 
 _FENCE = re.compile(r"```(?:json)?\s*+([\[{][^`]*+)```")
@@ -62,7 +63,7 @@ _NO_ANSWER = re.compile(
 )
 _TALK = re.compile(
     rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER})"
-    r"|(?:hi|hello|hey|dear)\b[ ,\w]{0,20}[,.!]?$"
+    r"|(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[ ,.\w]{0,20}[,.!]?$"
 )
 JUDGEMENT = re.compile(
     r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest|action"
@@ -79,7 +80,9 @@ def statements_of(answer: str) -> Iterator[Statement]:
 def arguments_of(arguments: str) -> Iterator[Statement]:
     """Only their values count: words there are names of options, from a schema that is no source."""
     document = _parsed(arguments)
-    return _fields(arguments if document is None else document, worded=False)
+    for statement in _fields(arguments if document is None else document, worded=False):
+        statement.is_argument = True
+        yield statement
 
 
 def _parsed(text: str) -> Any:

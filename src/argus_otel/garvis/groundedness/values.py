@@ -48,7 +48,7 @@ _ID_REST = re.compile(r"\w*+(?:(?:-(?![a-z]{3})|\.(?=\d|(?<=[A-Z]\d\d\.)[AX][\dA
 _VALUE = re.compile(
     r"(?P<iso>(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d|-\d)T?)"
     r"|(?P<us>(\d\d?)([-/.])(\d\d?)\7(\d{4}|\d\d)(?!\d|[-/.]\d))"
-    r"|(?P<time>(\d\d?)(?::(\d\d?)(:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d(?!:))?)?(?!\d)|(?=\s?[AaPp]\.?[Mm]\b))"
+    r"|(?P<time>(\d\d?)(?::(\d\d|\d(?![ap]m))(:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d(?!:))?)?(?!\d)|(?=\s?[AaPp]\.?[Mm]\b))"
     r"(?:\s?([AaPp])\.?[Mm]\b)?)"
     r"|(?P<id>\d{3}(?:\) ?|[-.])\d{2,3}[-.]\d{4}\b|\d++(?:-\d++){2,}+"
     r"|\d++(?:[A-Za-z]++\d|[A-Z]{3}|_|-(?=[A-Z]++\d))[\w-]*+)"
@@ -59,6 +59,9 @@ _NEXT_WORD = re.compile(r"(?: of |[ -])?([A-Za-z]{1,9}\b|%)")
 _YEAR = re.compile(r"\.?,?[ -]((?:19|20)\d\d)\b")
 _LAST_DAY = re.compile(r"(?: ?[-\u2013] ?| (?:to|and|or|through) )(\d\d?)\b(?!:)")
 _SPELLED = re.compile(" (two|three|four|five|six|seven|eight|nine|ten|twelve) (?!hundred|thousand|.illion)")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4}")
+_ID_FIELD = re.compile(r"(?:^id|_id|Id|ID)s?$")
+_PLAIN_ID = re.compile(r"[A-Z]{5,20}|[A-Za-z_-]{0,20}\d\d?")
 _SEPARATOR = re.compile(r"[\W_]+")
 
 
@@ -73,9 +76,13 @@ def find_values(text: str) -> Iterator[Value]:
         yield value
 
 
-def spelled_numbers(text: str) -> list[Value]:
-    """Such as "two weeks". "One" is too often no count."""
-    found = []
+def answer_values(text: str, field: str) -> list[Value]:
+    """Besides those with digits: counts in words ("one" is too often none), addresses, and short ids in id fields."""
+    if field and _ID_FIELD.search(field) and _PLAIN_ID.fullmatch(text):
+        return [Value("id", 0, len(text), (), ())]
+    found = list(find_values(text))
+    if "@" in text:
+        found += [Value("id", *match.span(), (), ()) for match in _EMAIL.finditer(text)]
     for match in _SPELLED.finditer(text):
         key = str(number := NUMBER_WORDS[match[1]])
         found.append(Value("count", *match.span(1), (key,), (), number))
@@ -122,7 +129,7 @@ def _read(text: str, start: int, before: str) -> Value:
 
 def _number(text: str, match: re.Match[str], before: str) -> Value:
     start, end = match.span()
-    digits = match[17]
+    digits = "0." + match[17] if before.endswith(" .") and match[17].isdigit() else match[17]
     if len(digits) > 30:
         return _id(text, start, end)
     following = _NEXT_WORD.match(text, end)
@@ -201,4 +208,4 @@ def _time(match: re.Match[str]) -> Value:
     else:
         hours = [hour % 12, hour % 12 + 12]
     keys = tuple([f"{hour}:{minute}" for hour in hours])
-    return Value("time", *match.span(), keys, (*keys, str(hour), str(hour % 12)))
+    return Value("time", *match.span(), keys, (*keys, str(hour), str(hour % 12), str(minute)))

@@ -25,10 +25,12 @@ _LINE_END = re.compile(r"\n(?![a-z]+ )")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
 _PIECE = re.compile(
-    r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?"
+    r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|^\.\d+"
     r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u3040-\u9fff]|[^\W\d_]+|[.!?](?!\w)|[,;:}(|=\u2014\u3002]"
 )
-_SUFFIX = re.compile(r"(?<=...)(?:(?:at)?ions?|ments?|ness|ingly|ings?|edly|ed|ly|ers?|ors?|(?<![su])s)$")
+_SUFFIX = re.compile(
+    r"(?:(?<=...)(?:ness|ingly|ings?|edly|ed|ly|ments?|(?<![su])s)|(?<=....)(?:(?:at)?ion|er|or)s?)$"
+)
 _DENYING_PREFIX = re.compile(r"un(?!der|i)(?=.{3,}(?:ed|ble|ful|ary|ly|ant|al|ain|y)$)|non(?=.{4})")
 _MARKS = {
     spelling: mark
@@ -160,7 +162,7 @@ def _encode_piece(piece: str) -> str:
         return _MARKS[word]
     if word in _LIGHT:
         return ""
-    if word[0].isdecimal() or "_" in word:
+    if word[-1].isdecimal() or "_" in word:
         return "#" + _character(word if "_" in word else number_key(word))
     if word in NUMBER_WORDS:
         return "#" + _character(str(NUMBER_WORDS[word]))
@@ -172,7 +174,7 @@ def _encode_piece(piece: str) -> str:
     stem = _stem(word)
     if stem in _MEANINGS:
         return _MEANINGS[stem]
-    if stem in _LIGHT_STEMS:
+    if stem in _LIGHT_STEMS and word.endswith(("s", "ed", "ing", "ly")) and not word.endswith("ers"):
         return ""
     # Six letters join most derived forms. Long words are mostly medical, and share longer prefixes.
     code = _character(stem[: 6 if len(stem) < 11 else 9])
@@ -183,7 +185,7 @@ def _stem(word: str) -> str:
     if word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
     stem = _SUFFIX.sub("", word)
-    if len(stem) > 3 and (stem[-1] == stem[-2] or (stem[-1] == "e" and len(stem) > 3)):
+    if len(stem) > 3 and stem[-1] in (stem[-2], "e"):
         stem = stem[:-1]
     return stem[:-2] if len(stem) > 6 and stem.endswith("at") else stem
 
