@@ -128,7 +128,7 @@ class Assembler:
 
     def _release(self, trace_id: int, trace: _Trace, now: float, reason: Notice | None) -> None:
         def always(tree: Tree) -> bool:
-            if reason and tree.broken and tree.is_run:
+            if reason and (tree.broken or not tree.root.end) and tree.is_run:
                 self._engine.notice(reason)
             return True
 

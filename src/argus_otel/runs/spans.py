@@ -158,6 +158,7 @@ def read_span(
         record.name = _text(attributes, semconv.WORKFLOW_NAME) or ""
         record.detail = Verdict(correct, _text(attributes, names.RUN_ID) or "")
     elif role is Role.SUMMARY:
+        record.name = _text(attributes, semconv.WORKFLOW_NAME) or ""
         record.detail = Summary(dialects.count(attributes, names.CALLS) or 0)
     return record
 

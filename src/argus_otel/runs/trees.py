@@ -1,7 +1,7 @@
 """Which spans of a trace belong to which run."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from operator import attrgetter
 
 from argus_otel.runs.dialects import RUN_ROOTS, STEPS, Role
@@ -54,7 +54,7 @@ class Tree:
     def may_grow(self) -> bool:
         """Whether a span that has not arrived could change what this tree is."""
         root = self.root
-        if self.broken or self.is_piece:
+        if self.broken or self.is_piece or not root.end:
             return True
         # Only our own blocks tell the services that they call that a run is under way.
         return (
@@ -67,6 +67,9 @@ class Tree:
 def split(records: Iterable[SpanRecord]) -> list[Tree]:
     """The trees of one trace. Order and repeats make no difference."""
     spans = {span.span_id: span for span in records}
+    for span in [span for span in spans.values() if span.inside and span.inside not in spans]:
+        if span.role in STEPS and span.parent_id not in spans and not span.remote_parent:
+            spans[span.inside] = spans.get(span.inside) or _stand_in(span, spans.values())
     children: defaultdict[int, list[SpanRecord]] = defaultdict(list)
     tops: list[SpanRecord] = []
     for span in sorted(spans.values(), key=_IN_START_ORDER):
@@ -83,6 +86,14 @@ def split(records: Iterable[SpanRecord]) -> list[Tree]:
         if span.span_id in children:
             stack += [(child, tree) for child in reversed(children[span.span_id])]
     return _joined(trees) if len(trees) > 1 or (trees and trees[0].root.parent_id) else trees
+
+
+def _stand_in(step: SpanRecord, spans: Collection[SpanRecord]) -> SpanRecord:
+    """For a root that has not ended, or whose process died."""
+    summaries = (span.name for span in spans if span.role is Role.SUMMARY and span.inside == step.inside)
+    start = min(span.start for span in spans if span.inside == step.inside)
+    name = next(summaries, "") or step.service
+    return SpanRecord(step.trace_id, step.inside, 0, Role.WORKFLOW, name, start, 0, service=step.service)
 
 
 def _starts_tree(span: SpanRecord) -> bool:
@@ -108,7 +119,11 @@ def _joined(trees: list[Tree]) -> list[Tree]:
             while home and home not in runs:
                 home = home.outer
         elif root.parent_id and not root.remote_parent:
-            around = (run for run in runs if run.declared and run.root.start <= root.start <= run.root.end)
+            around = (
+                run
+                for run in runs
+                if run.declared and run.root.start <= root.start <= (run.root.end or root.start)
+            )
             home = min(around, key=lambda run: _IN_START_ORDER(run.root), default=orphans)
             if home is None:
                 orphans, tree.broken = tree, True

@@ -1,0 +1,224 @@
+import asyncio
+import gc
+import inspect
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from contextvars import copy_context
+
+import pytest
+from opentelemetry import trace
+
+from argus_otel import agent, escalate, record_outcome, tool, workflow
+from argus_otel.telemetry.scope import current_scope
+from tests.runs.support import call, faults, finished
+
+
+def test_nested_agents_make_one_run(argus):
+    capture = argus(phi_key="secret")
+    with workflow(
+        "claim", kind="inpatient", case_id="C-77", tenant="north", reference=["coder", "bill"]
+    ) as step:
+        with agent("coder"):
+            assert current_scope()[:2] == ("claim", "coder")
+            call(capture, 2)
+            with workflow("inner"), tool("lookup"):
+                call(capture, 3)
+        call(capture, 4)
+    (run,) = finished(capture)
+    assert (run.id, run.workflow, run.kind, run.tenant) == (step.run_id, "claim", "inpatient", "north")
+    assert (run.path, run.asf, run.cost) == (("coder", "lookup"), 0.5, 9)
+    assert (run.comparison.missing, run.comparison.extra) == (("bill",), ("lookup",))
+    assert [spend.agent for spend in run.calls] == ["coder", "coder", None]
+    assert run.case_hash and run.key_fingerprint
+    assert "C-77" not in "".join(span.to_json() for span in capture.spans)
+
+
+def test_no_case_hash_without_a_key(argus):
+    capture = argus()
+    with workflow("claim", case_id="C-77"):
+        assert current_scope().case_hash
+    assert finished(capture)[0].case_hash is None
+
+
+def test_decorators_of_every_kind_of_function(argus, caplog):
+    capture = argus()
+
+    @tool
+    def plain(x):
+        return x
+
+    @tool("renamed")
+    async def awaited(x):
+        return x
+
+    @agent()
+    def counting():
+        sent = yield current_scope().agent
+        with tool("across_a_yield"):
+            yield sent
+        return "end"
+
+    @agent
+    async def streaming():
+        yield current_scope().agent
+        yield "never read"
+
+    @workflow
+    async def claim():
+        assert plain(1) == await awaited(1) == 1
+        generator = counting()
+        assert (next(generator), generator.send(5)) == ("counting", 5)
+        assert current_scope().agent is None
+        with pytest.raises(StopIteration, match="end"):
+            next(generator)
+        stream = streaming()
+        assert await anext(stream) == "streaming"
+        await stream.aclose()
+        async with tool("block"):
+            pass
+
+    asyncio.run(claim())
+    (run,) = finished(capture)
+    assert run.path == ("plain", "renamed", "counting", "across_a_yield", "streaming", "block")
+    assert (run.workflow, run.correct) == ("claim", True)
+    assert inspect.isgeneratorfunction(counting) and inspect.isasyncgenfunction(streaming)
+    assert not caplog.records
+
+
+def test_errors_pass_through_and_leave_no_text(argus):
+    capture = argus(scrub="off")
+    with pytest.raises(KeyError), workflow("claim"), tool("lookup"):
+        raise KeyError("something private")
+    (run,) = finished(capture)
+    assert (run.correct, faults(run)) == (False, [("tool", "lookup", False)])
+    assert "private" not in "".join(span.to_json() for span in capture.spans)
+
+
+def test_one_block_entered_by_many_tasks(argus, caplog):
+    capture = argus()
+    block = workflow("claim")
+
+    async def work(n):
+        with block:
+            await asyncio.sleep(0.001 * (n % 3))
+            call(capture, n)
+
+    async def main():
+        await asyncio.gather(*map(work, range(9)))
+
+    asyncio.run(main())
+    assert [run.cost for run in finished(capture)] == list(range(9))
+    assert not caplog.records
+
+
+def test_threads(argus):
+    capture = argus()
+
+    def step():
+        with tool("lookup"):
+            call(capture)
+
+    def claim(_):
+        with workflow("claim"), ThreadPoolExecutor(3) as pool:
+            for _ in range(5):
+                pool.submit(copy_context().run, step)
+
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(claim, range(24)))
+    assert [(len(run.path), run.cost) for run in finished(capture)] == [(5, 5)] * 24
+
+
+@pytest.mark.parametrize("starts_in_time", [True, False])
+def test_a_task_that_outlives_its_root(argus, starts_in_time):
+    capture = argus()
+
+    @agent
+    async def follow_up():
+        await asyncio.sleep(0.01)
+        call(capture)
+
+    async def main():
+        with workflow("claim"), tool("spawn"):
+            task = asyncio.create_task(follow_up())
+            if starts_in_time:
+                await asyncio.sleep(0)
+        await task
+
+    asyncio.run(main())
+    assert [(run.path, run.cost) for run in finished(capture)] == [(("spawn", "follow_up"), 1)]
+
+
+def test_work_after_the_run_was_reported_is_no_second_run(argus):
+    capture = argus()
+    with workflow("claim"):
+        context = copy_context()
+    capture.tracer_provider.force_flush()
+    context.run(agent("straggler")(lambda: call(capture)))
+    capture.finish()
+    assert len(capture.runs) == 1
+    assert capture.total("argus.run.pieces", {"argus.run.reason": "late"}) == 1
+
+
+def test_a_local_root_is_a_run_only_if_it_holds_a_call(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span("GET /health"), tool("ping"):
+        pass
+    with capture.tracer.start_as_current_span("POST /code"):
+        with capture.tracer.start_as_current_span("inner"):
+            assert current_scope().workflow == "POST /code"
+            call(capture, asks=["lookup"])
+        record_outcome(False)
+    (run,) = finished(capture)
+    assert (run.workflow, run.path, run.source, run.correct) == ("POST /code", ("lookup",), "recorded", False)
+
+
+def test_background_calls_of_a_request_that_has_ended(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span("POST /code"):
+        context = copy_context()
+    context.run(call, capture)
+    context.run(call, capture)
+    assert [(run.workflow, run.cost) for run in finished(capture)] == [("POST /code", 2)]
+
+
+def test_runs_under_a_long_job_are_reported_as_they_end(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span("nightly"):
+        for number in range(3):
+            with agent("coder"):
+                call(capture)
+            assert len(capture.runs) == number + 1
+    assert [run.workflow for run in finished(capture)] == ["coder"] * 3
+
+
+def test_a_block_abandoned_to_the_garbage_collector(argus):
+    capture = argus()
+
+    @workflow
+    def claim():
+        call(capture)
+        yield
+
+    cycle = [claim()]
+    next(cycle[0])
+    cycle.append(cycle)
+    del cycle
+    gc.collect()
+    assert [(run.cost, run.partial) for run in finished(capture)] == [(1, None)]
+
+
+def test_without_tracing_blocks_only_run_the_code():
+    with suppress(KeyError), workflow("claim") as step:
+        assert tool(lambda: 5)() == 5
+        record_outcome(True)
+        escalate()
+    assert step.run_id is None and not trace.get_current_span().is_recording()
+
+
+def test_mistakes_get_clear_errors():
+    with pytest.raises(TypeError, match="True or False"):
+        record_outcome("false")
+    with pytest.raises(TypeError, match="list of step names"):
+        workflow("claim", reference="lookup")
+    with pytest.raises(TypeError, match="needs a name"), tool():
+        pass
