@@ -46,7 +46,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # those can show locals, which may hold patient data
 )
 
-_Traces = Annotated[list[Path], Argument(metavar="FILES...", help="OTLP JSON or JSON Lines, plain or gzip.")]
+_Traces = Annotated[list[Path], Argument(metavar="FILES", help="OTLP JSON or JSON Lines, plain or gzip.")]
 _Outcomes = Annotated[
     list[Path] | None,
     Option(metavar="FILE", help="A CSV file with `correct`, and `run_id` or `case_id`. May be repeated."),
@@ -68,13 +68,15 @@ def main(
 ) -> None:
     """PHI checks, G-ARVIS scores and agent metrics for LLM apps in healthcare.
 
-    Example: argus-otel run -- python app.py
+    \b
+    Example:
+      argus-otel run -- python app.py
     """
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
 def run(
-    command: Annotated[list[str], Argument(metavar="-- COMMAND...", help="The app and its arguments.")],
+    command: Annotated[list[str], Argument(metavar="COMMAND", help="The app and its arguments.")],
     html: Annotated[Path, Option(metavar="FILE", help="Where to write the page.")] = Path(
         "argus-report.html"
     ),
@@ -85,7 +87,9 @@ def run(
 
     Needs no Collector. The exit status is the app's.
 
-    Example: argus-otel run -- python app.py
+    \b
+    Example:
+      argus-otel run -- python app.py
     """
     from argus_otel.cli.evidence import Evidence
     from argus_otel.cli.launch import record
@@ -94,7 +98,7 @@ def run(
 
     with _refusing_bad_input():
         settings = _settings(config)
-        _check_output(html, [traces])
+        _check_page(html)
         status = record(command, traces, config)
         card = build_scorecard(Evidence([traces], [], settings))
         _write_page(card, html)
@@ -127,14 +131,17 @@ def report(
     max_cpcs: Annotated[float | None, Option(help="CPCS of each workflow, in dollars.")] = None,
     max_loaded_cpcs: Annotated[float | None, Option(help="Loaded CPCS, in dollars.")] = None,
     workflows: Annotated[
-        list[str] | None, Option("--workflow", help="Hold only this workflow to them. May be repeated.")
+        list[str] | None,
+        Option("--workflow", metavar="NAME", help="Hold only this workflow to them. May be repeated."),
     ] = None,
 ) -> None:
     """Show the scorecard of trace files, and hold it to thresholds.
 
     Exit status 1 when a --min or --max threshold fails or its figure was not measured, and 2 for bad input.
 
-    Example: argus-otel report argus-traces.jsonl --outcomes claims.csv --max-unsafe 0 --min-asf 0.9
+    \b
+    Example:
+      argus-otel report argus-traces.jsonl --max-unsafe 0 --min-asf 0.9
     """
     from argus_otel.cli.scorecard.build import build_scorecard
     from argus_otel.cli.scorecard.checks import check, with_flags
@@ -145,7 +152,7 @@ def report(
         flags = {name: context.params[name] for name in Thresholds.__struct_fields__}
         thresholds = with_flags(settings.config.thresholds, flags)
         if html:
-            _check_output(html, [*files, *(outcomes or ())])
+            _check_page(html)
         card = build_scorecard(_evidence(files, outcomes, settings))
         card.checks = check(card, thresholds)
         if html:
@@ -166,7 +173,9 @@ def learn(
 ) -> None:
     """Find the paths of correct runs, and print them as config.
 
-    Example: argus-otel learn argus-traces.jsonl --outcomes claims.csv > paths.toml
+    \b
+    Example:
+      argus-otel learn argus-traces.jsonl --outcomes claims.csv > paths.toml
     """
     from argus_otel.cli.learned_config import learned_config
 
@@ -191,7 +200,9 @@ def serve(
 
     Run metrics and `argus.run` spans go where the standard OTEL_EXPORTER_OTLP_* variables say.
 
-    Example: OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4317 argus-otel serve --config argus.toml
+    \b
+    Example:
+      OTEL_EXPORTER_OTLP_ENDPOINT=http://localhost:4317 argus-otel serve --config argus.toml
     """
     from argus_otel.cli.serve import serve_until_stopped
 
@@ -230,12 +241,14 @@ def _evidence(files: list[Path], outcomes: list[Path] | None, settings: Settings
     return evidence
 
 
-def _check_output(page: Path, inputs: list[Path]) -> None:
-    """Before the long work, not after it."""
-    if page.resolve() in map(Path.resolve, inputs):
-        raise BadInput(f"--html would overwrite {page}; give the page a name of its own")
-    if page.is_dir() or not page.parent.is_dir():
-        raise BadInput(f"--html needs a file in a folder that exists, and {page} is not one")
+def _check_page(path: Path) -> None:
+    """Before the long work. In `--html *.jsonl`, the page's name was forgotten."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise BadInput(f"--html needs a file in a folder that exists, and {path} is not one")
+    if path.is_file():
+        with path.open("rb") as file:
+            if file.read(1) not in (b"", b"<"):
+                raise BadInput(f"--html would overwrite {path}, which is no HTML page; give another name")
 
 
 def _write_page(card: "Scorecard", path: Path) -> None:

@@ -61,12 +61,12 @@ def is_later(row: Row, earlier_in_file: Row) -> bool:
         return True
     first, second = _readings(earlier_in_file.time), _readings(row.time)
     orders = {second[style] >= first[style] for style in first.keys() & second.keys()}
-    if len(orders) != 1:
+    if len(orders) != 1 and row.correct != earlier_in_file.correct:
         raise BadInput(
             f"{row.path}, line {row.line}: this and line {earlier_in_file.line} of {earlier_in_file.path.name} "
-            "are about the same run, and their dates do not show which is later; write them as 2025-01-31"
+            "disagree about a run, and their dates do not show which is later; write them as 2025-01-31"
         )
-    return orders.pop()
+    return False not in orders
 
 
 def _readings(text: str) -> dict[str, datetime]:
@@ -88,18 +88,18 @@ def _readings(text: str) -> dict[str, datetime]:
 def _rows(path: Path, file: TextIO) -> Iterator[Row]:
     head = list(islice(file, _HEADER_WITHIN_LINES))
     header_line, delimiter, columns = _find_header(path, head)
-    reader = csv.reader(chain(head[header_line:], file), delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(
+        chain(head[header_line:], file), delimiter=delimiter, skipinitialspace=True, strict=True
+    )
     line = header_line + 1
     try:
         for cells in reader:
             values = {name: _clean(cells[index]) for name, index in columns.items() if index < len(cells)}
-            if any("\n" in cell and cell.count(delimiter) >= len(cells) for cell in values.values()):
-                raise csv.Error("a quotation mark is never closed")
             if (values.get("run") or values.get("case")) and not _is_header(values):
                 yield _row(path, line, values)
             line = header_line + reader.line_num + 1
     except csv.Error as error:
-        raise BadInput(f"{path}, line {line}: {error}") from None
+        raise BadInput(f"{path}, line {line}: a quotation mark is out of place ({error})") from None
 
 
 def _find_header(path: Path, head: list[str]) -> tuple[int, str, dict[str, int]]:

@@ -15,11 +15,12 @@ _Path = tuple[str, ...]
 
 # Each is a share of the support of the route that another is held against.
 _RARE = 0.15
-_ENOUGH_TO_REPLACE_REWORK = 0.25
-_DETOUR_IS_A_ROUTE = 0.5
+_REPLACES_REWORK = 0.25
+_SHORTCUT = 1 / 3
+_DETOUR = 0.5
 
 _NEAR = 0.75
-"""The ASF from which a longer path is a detour of a shorter one, and not another way to do the work."""
+"""The ASF from which a path is a form of another, and not another way to do the work."""
 _SETTLED = 0.75
 """The share of runs that must agree on which steps come before a place, for the order there to count."""
 _MIN_RUNS_FOR_GROUPS = 12
@@ -43,7 +44,8 @@ def learn_routes(runs: Iterable[Run], limit: int) -> list[Route]:
     routes = [route for route in _with_groups(_count(runs)) if route.support]
     routes.sort(key=lambda route: (-route.support, len(route.steps), route.steps))
     routes = _dependable(routes[:_MAX_CANDIDATES])
-    routes = [route for route in routes if not any(_wasteful(route, other) for other in routes)]
+    for is_worse in (_is_rework, _is_slip):
+        routes = [route for route in routes if not any(is_worse(route, other) for other in routes)]
     common = [route for route in routes[1:] if route.support >= max(2, _RARE * routes[0].support)]
     return (routes[:1] + common)[:limit]
 
@@ -106,11 +108,19 @@ def _success_bounds(route: Route) -> tuple[float, float]:
     return rate - margin, rate + margin
 
 
-def _wasteful(route: Route, other: Route) -> bool:
-    """Whether the route is the other one with steps done again, or with a detour."""
+def _is_rework(route: Route, other: Route) -> bool:
+    """Whether the route is the other one, with some of its steps done again."""
     comparison = compare(route.steps, [other.reference])
     if not comparison or comparison.missing or not comparison.extra:
         return False
-    if set(comparison.extra) <= set(other.steps):
-        return other.support >= _ENOUGH_TO_REPLACE_REWORK * route.support
-    return comparison.asf >= _NEAR and route.support < _DETOUR_IS_A_ROUTE * other.support
+    return set(comparison.extra) <= set(other.steps) and other.support >= _REPLACES_REWORK * route.support
+
+
+def _is_slip(route: Route, other: Route) -> bool:
+    """Whether the route is a much rarer form of the other: a step added, skipped or out of place."""
+    comparison = compare(route.steps, [other.reference])
+    if not comparison or comparison.asf < _NEAR:
+        return False
+    if comparison.missing and comparison.extra and sorted(route.steps) != sorted(other.steps):
+        return False  # one step instead of another is a choice
+    return route.support < (_DETOUR if comparison.extra else _SHORTCUT) * other.support

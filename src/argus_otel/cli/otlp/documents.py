@@ -21,13 +21,13 @@ class Document(NamedTuple):
 
 
 def documents(file: BufferedReader) -> Iterator[Document]:
-    """One a line in JSON Lines; in indented JSON, one ends where a closing bracket meets an opening one."""
+    """They may be one to a line, or indented over many."""
     held, first_line = bytearray(), 0
     for number, line in enumerate(_lines(file), 1):
         line = line.removeprefix(codecs.BOM_UTF8).strip()
         if not line:
             continue
-        if held and line.startswith((b"{", b"[")) and not held.endswith((b",", b":", b"[")):
+        if held and not _continues(held, line):
             yield Document(first_line, bytes(held), last=False)
             held.clear()
         if not held:
@@ -43,6 +43,13 @@ def documents(file: BufferedReader) -> Iterator[Document]:
             )
     if held:
         yield Document(first_line, bytes(held), last=True)
+
+
+def _continues(held: bytearray, line: bytes) -> bool:
+    """By JSON's grammar, which needs no parsing here: a string cannot span lines."""
+    if held.endswith((b"}", b"]")):
+        return line.startswith((b",", b"}", b"]"))
+    return held.endswith((b",", b":", b"[")) or not line.startswith((b"{", b"["))
 
 
 def _lines(file: BufferedReader) -> Iterator[bytes]:

@@ -91,7 +91,7 @@ def spans_from_json(text: bytes) -> list[Received]:
     except msgspec.ValidationError as error:
         raise BadInput(f"this is JSON, but not OTLP traces: {error}") from None
     except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
-        if "truncated" in str(error):
+        if "truncated" in str(error) or f"(byte {len(text)})" in str(error):  # the second, within a number
             raise CutOff("the JSON is cut off") from None
         raise BadInput("this is not OTLP JSON: it does not parse as JSON in UTF-8") from None
     spans: list[Received] = []

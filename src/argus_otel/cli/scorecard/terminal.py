@@ -47,7 +47,7 @@ def print_scorecard(card: Scorecard) -> None:
 
 
 def _table(lines: Iterable[Line]) -> Table:
-    columns = Column(min_width=22, no_wrap=True), Column(min_width=12, no_wrap=True), Column(overflow="fold")
+    columns = Column(min_width=29, no_wrap=True), Column(min_width=12, no_wrap=True), Column(overflow="fold")
     table = Table(*columns, box=None, show_header=False, padding=(0, 0, 0, 2))
     for title, value, basis in lines:
         style = "yellow" if value == wording.NOT_MEASURED else "bold"

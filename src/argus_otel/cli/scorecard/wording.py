@@ -72,19 +72,20 @@ def gate_summary(gate: Gate, calls: Calls) -> str:
 
 
 def call_lines(calls: Calls) -> list[Line]:
-    tokens = NOT_MEASURED
-    if calls.input_tokens is not None:
-        tokens = f"{calls.input_tokens:,} in, {calls.output_tokens or 0:,} out"
     cost_notes = [
         f"{dollars(calls.estimated_cost_usd)} of it estimated" if calls.estimated_cost_usd else "",
         f"leaves out {counted(calls.unpriced, 'unpriced call')}" if calls.unpriced else "",
     ]
-    usage_note = (
-        f"leaves out {counted(calls.without_usage, 'call')} with no usage" if calls.without_usage else ""
-    )
+    tokens, usage_notes = NOT_MEASURED, []
+    if calls.input_tokens is not None and calls.output_tokens is not None:
+        tokens = f"{calls.input_tokens + calls.output_tokens:,}"
+        usage_notes = [
+            f"{calls.input_tokens:,} in, {calls.output_tokens:,} out",
+            f"leaves out {counted(calls.without_usage, 'call')} with no usage" if calls.without_usage else "",
+        ]
     return [
         ("Model calls", f"{calls.count:,}", f"{calls.failed:,} failed" if calls.failed else ""),
-        ("Tokens", tokens, calls.unmeasured.get("tokens", usage_note)),
+        ("Tokens", tokens, calls.unmeasured.get("tokens", _joined(usage_notes))),
         ("Cost", dollars(calls.cost_usd), calls.unmeasured.get("cost_usd", _joined(cost_notes))),
     ]
 
@@ -93,7 +94,8 @@ def composite_lines(quality: Quality) -> list[Line]:
     basis = f"the measured dimensions carry {percent(quality.coverage)} of the weight"
     lines = [("Composite", score(quality.composite), quality.unmeasured.get("composite", basis))]
     if quality.verdicts:
-        lines.append(("Verdicts", f"{quality.verdicts.get('ready', 0):,} ready", tallies(quality.verdicts)))
+        others = {verdict: count for verdict, count in quality.verdicts.items() if verdict != "ready"}
+        lines.append(("Verdicts", f"{quality.verdicts.get('ready', 0):,} ready", tallies(others)))
     return lines
 
 
