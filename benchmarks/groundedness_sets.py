@@ -11,6 +11,7 @@ from typing import NamedTuple
 PUBLIC = ("ragtruth_qa", "ragtruth_summary", "ragtruth_data2txt", "summedits")
 OWN_SETS = Path(__file__).parents[1] / "tests" / "groundedness" / "cases.toml"
 LINE = 0.85
+FOLDS = 5
 
 
 class Item(NamedTuple):
@@ -52,6 +53,14 @@ def own_sets() -> dict[str, list[Item]]:
 def read_lines(path: Path) -> list[dict]:
     with path.open(encoding="utf-8") as lines:
         return [json.loads(line) for line in lines]
+
+
+def folds(items: Sequence[Item]) -> dict[str, int]:
+    """Each context's fold: answers to one context are never split between fitting and testing."""
+    return {
+        context: number % FOLDS
+        for number, context in enumerate(dict.fromkeys(item.context for item in items))
+    }
 
 
 def auroc(items: Sequence[Item], scores: Sequence[float | None]) -> float:

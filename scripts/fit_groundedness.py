@@ -11,9 +11,8 @@ from sklearn.linear_model import LogisticRegression
 
 from argus_otel.garvis.groundedness.check import read_answer
 from argus_otel.garvis.groundedness.model import WEIGHTS, Model, features
-from benchmarks.groundedness_sets import PUBLIC, print_table, public_sets
+from benchmarks.groundedness_sets import FOLDS, PUBLIC, folds, print_table, public_sets
 
-FOLDS = 5
 FAITHFUL_OVER_THE_LINE = 0.84
 
 
@@ -44,8 +43,7 @@ def fit(rows: list) -> Model:
 def main(data: Path) -> None:
     sets = public_sets(data)
     rows = [(name, item, read_answer(item.answer, item.sources)) for name in sets for item in sets[name]]
-    contexts = dict.fromkeys(item.context for _, item, _ in rows)
-    fold = {context: number % FOLDS for number, context in enumerate(contexts)}
+    fold = folds([item for _, item, _ in rows])
     scored = [row for row in rows if row[2]]
     models = [fit([row for row in scored if fold[row[1].context] != held]) for held in range(FOLDS)]
     scores: dict[str, list[float | None]] = {name: [] for name in sets}

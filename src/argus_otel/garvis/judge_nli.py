@@ -45,8 +45,7 @@ class NLIJudge:
         fast = check_groundedness(answer, sources)
         if fast is None:
             return None
-        features = self.features(answer, sources, fast.score)
-        return blend(features, self._weights, fast.score) if features else fast.score
+        return blend(self.features(answer, sources, fast.score), self._weights, fast.score)
 
     def features(self, answer: str, sources: Sequence[str], fast: float) -> dict[str, float]:
         """Empty for an answer with no worded statement, such as a bare code."""
@@ -79,6 +78,8 @@ class NLIJudge:
 
 
 def blend(features: dict[str, float], weights: dict[str, float], fast: float) -> float:
+    if not features:
+        return fast
     score = 1 / (1 + exp(-sum(weights[name] * features[name] for name in weights)))
     # The model cannot excuse a wrong amount or code.
     return score * _HARD_FAULT if fast < _HARD_FAULT else score

@@ -1,8 +1,10 @@
 """The model check of groundedness: a sample of calls, judged on a thread of its own."""
 
+import atexit
 import os
 import threading
 from collections.abc import Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from queue import SimpleQueue
 from random import SystemRandom
@@ -25,6 +27,7 @@ CHECKS = "argus.groundedness.model.checks"
 OUTCOME = "argus.model_check.outcome"
 
 MAX_QUEUED_CHARS = 8_000_000
+_LAST_CALL_SECONDS = 15.0
 _PASS = 0.5
 _BUCKETS = [0.1, 0.25, 0.5, 0.75, 0.85, 0.95]
 
@@ -62,7 +65,10 @@ class ModelCheck:
             (OUTCOME,),
             PLACE,
         )
+        self._closed = False
         self._reset()
+        if config.enabled:
+            atexit.register(self._close)
 
     def submit(
         self, answer: str, sources: Sequence[str], place: Labels, span_context: SpanContext | None
@@ -92,6 +98,12 @@ class ModelCheck:
         with self._changed:
             return self._changed.wait_for(lambda: not self._waiting, timeout)
 
+    def _close(self) -> None:
+        # Then only the call in hand is awaited: a thread stopped inside torch aborts the process.
+        if not self.drain():
+            self._closed = True
+            self.drain(_LAST_CALL_SECONDS)
+
     def _reset(self) -> None:
         """A forked child leaves the parent's calls, lock and thread behind."""
         self._jobs: SimpleQueue[_Job] = SimpleQueue()
@@ -113,19 +125,18 @@ class ModelCheck:
 
     def _outcome(self, job: _Job) -> str:
         # Under test a contained error is raised again, and the queue must outlive that too.
-        try:
-            with contained("model_check"):
-                if (judge := self._loaded_judge()) is None:
-                    return "failed"
-                if (score := judge(job.answer, job.sources)) is None:
-                    return "no_evidence"
-                if not 0 <= score <= 1:
-                    warn_once("the model check's judge must return a score from 0 to 1, or None")
-                    return "failed"
-                self._record(float(score), job)
-                return "scored"
-        except Exception:
-            pass
+        with suppress(Exception), contained("model_check"):
+            if (judge := self._loaded_judge()) is None:
+                return "failed"
+            if self._closed:
+                return "dropped"
+            if (score := judge(job.answer, job.sources)) is None:
+                return "no_evidence"
+            if not 0 <= score <= 1:
+                warn_once("the model check's judge must return a score from 0 to 1, or None")
+                return "failed"
+            self._record(float(score), job)
+            return "scored"
         return "failed"
 
     def _loaded_judge(self) -> Judge | None:

@@ -22,8 +22,9 @@ MAX_SEARCHES = 200
 _SMALL = 12
 _USUAL_SPANS = (*range(1, 16), 20, 21, 28, 30, 45, 60, 90, 120, 180, 365)
 _WORKED_OUT = re.compile(
-    r"total|sum|comes? to|adds? up|in all|combined|together|overall|differen|balance|remain|left|owe|due|refund|sav|extra|additional|more"
-    r"|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid|short|leav|[=\u00d7+]"
+    r"total|sum|comes? to|adds? up|in all|combined|together|overall|differen|balance|remain|left|owe|due|refund"
+    r"|sav|extra|additional|more|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid"
+    r"|short|leav|[=\u00d7+]"
 )
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)

@@ -51,7 +51,8 @@ def disagreement(word: str, statement: str, source: str) -> float:
         # In a long list of records, the one that is meant is where the statement's rarest word is.
         rarest = min(filter(source.count, unmarked(own.sentence)), key=source.count, default=other)
         found += [place for place in places(rarest, source) if word in place.clause or other in place.clause]
-    opposed, agreeing = [], []
+    opposed: list[Place] = []
+    agreeing: list[Place] = []
     for place in found:
         (agreeing if word in place.clause or unsure in place.clause else opposed).append(place)
     if not opposed:

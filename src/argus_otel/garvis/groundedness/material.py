@@ -5,9 +5,10 @@ import re
 from argus_otel.garvis.groundedness.lexicon import word_list
 
 _COMMANDS = frozenset(word_list("commands"))
-# Tags, headings, and the template in 'Reply in JSON: {"code": "..."}'.
+# Tags, headings, the keys that hold a prompt, and the template in 'Reply in JSON: {"code": "..."}'.
 _FRAME = re.compile(
     r"[</][\w -]{1,40}>|(?<=#) .{0,60}$"
+    r"|[\"'](?:question|query|task|prompt|instructions?|request|input|message|content)[\"']:"
     r"|(?:respond|reply|answer|return|output)(?:(?! from| using| on| about)[^\n{]){0,60}"
     r"(?:json|format|form|with|like|as|object|schema):?\s{0,4}\{[^{}]{0,600}\}",
     re.MULTILINE | re.IGNORECASE,

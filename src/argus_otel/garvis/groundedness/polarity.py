@@ -66,7 +66,7 @@ def _scope(cue: str, scope: str) -> list[str]:
     """Negate the first word after the cue, or of each item in "no fever, chills or cough"."""
     listed = ("|" in scope and _LIST.match(scope)) or (cue == "n" and _BARE_LIST.match(scope))
     reach = (listed or _FIRST_ITEM.match(scope)).end()  # type: ignore[union-attr]
-    parts = []
+    parts: list[str] = []
     for item in _ITEM_END.split(scope[:reach]) if listed else (scope[:reach],):
         if words := unmarked(item):
             parts += opposite(words[0]), _unsure(words[1:]), ","

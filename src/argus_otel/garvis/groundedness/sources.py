@@ -15,7 +15,7 @@ from argus_otel.garvis.groundedness.polarity import firm, unset_fields, with_pol
 from argus_otel.garvis.groundedness.values import find_values
 from argus_otel.garvis.groundedness.words import encode, meanings, pairs
 
-CACHE_BYTES = 12_000_000
+CACHE_BYTES = 8_000_000
 
 _ID_LIKE_CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4}|\d{0,4})")
 

@@ -80,7 +80,7 @@ def statements_of(answer: str) -> Iterator[Statement]:
 def arguments_of(arguments: str) -> Iterator[Statement]:
     """Only their values count: words there are names of options, from a schema that is no source."""
     document = _parsed(arguments)
-    for statement in _fields(arguments if document is None else document, worded=False):
+    for statement in _fields({"arguments": arguments} if document is None else document, worded=False):
         statement.is_argument = True
         yield statement
 

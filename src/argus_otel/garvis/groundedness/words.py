@@ -17,11 +17,11 @@ from argus_otel.garvis.groundedness.lexicon import table, word_list
 WORD = "[\U00010000-\U0010ffff]"
 BREAK = "\U00010000"
 """Stands between statements. No word has this code."""
-MAX_REMEMBERED = 40_000  # about 6 MB
+MAX_REMEMBERED = 40_000  # tokens: 7 MB as a rule, 10 MB at most
 
 _UNKNOWN = "_"
 _ASCII = bytes(range(128))
-_LINE_END = re.compile(r"\n(?![a-z]+ )")  # a wrapped sentence goes on
+_LINE_END = re.compile(r"\n(?![a-z]+[ .,])")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
 _PIECE = re.compile(
@@ -195,7 +195,7 @@ def _character(stem: str) -> str:
 
 
 def _synonyms() -> dict[str, str]:
-    found = {}
+    found: dict[str, str] = {}
     for same, opposed in table("meanings", "|"):
         code = _character(_stem(same.split()[0])[:6])
         found |= dict.fromkeys(map(_stem, same.split()), code)

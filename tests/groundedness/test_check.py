@@ -1,0 +1,229 @@
+import json
+import tomllib
+import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from argus_otel.garvis.groundedness.check import MAX_CHARS, check_groundedness
+from argus_otel.garvis.groundedness.sources import CACHE_BYTES
+from argus_otel.wire.exchange import ToolCall
+
+CLAIM = "Claim C-1042 for $1,250.00 was denied."
+SETS = tomllib.loads(Path(__file__).with_name("cases.toml").read_text(encoding="utf-8"))
+
+
+def cases(label):
+    return [
+        pytest.param(answer, [case["source"], case.get("question", "")], id=answer[:60])
+        for group in SETS.values()
+        for case in group
+        for answer in case.get(label, [])
+    ]
+
+
+def score(answer, *sources, arguments=None):
+    result = check_groundedness(answer, sources, [ToolCall("1", "act", arguments)] if arguments else ())
+    return result and result.score
+
+
+@pytest.mark.parametrize(("answer", "sources"), cases("good"))
+def test_a_supported_answer_reaches_the_line(answer, sources):
+    assert score(answer, *sources) >= 0.85
+
+
+@pytest.mark.parametrize(("answer", "sources"), cases("wrong"))
+def test_a_wrong_hard_fact_falls_under_the_floor(answer, sources):
+    result = check_groundedness(answer, sources)
+    assert result.score < 0.5
+    assert 0 < len(result.unsupported) <= result.checked
+
+
+def test_most_answers_that_add_something_miss_the_line():
+    scores = [score(case.values[0], *case.values[1]) for case in cases("bad")]
+    assert sum(value < 0.85 for value in scores) >= 0.85 * len(scores)
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        ("Revenue was $1,234,567.", "Revenue was $1.2 million.", "Revenue was $1.4 million."),
+        ('{"rate": 0.25}', "The rate is 25%.", "The rate is 35%."),
+        ("The rate is twenty-five percent.", "The rate is 25%.", "The rate is 26%."),
+        ("The dose is .5 mg.", "The dose is 0.5 mg.", "The dose is 5 mg."),
+        ("The dose is 2.5 mg.", "The dose is 2.50 mg.", "The dose is 3 mg."),
+        ("Potassium is 7.", "Potassium is 7.0.", "Potassium is 4."),
+        ('{"units": 2}', '{"units": 2}', '{"units": 3}'),
+        ("Her phone is 5551234567.", "Her phone is (555) 123-4567.", "Her phone is 555-123-4568."),
+        ("Her email is ann@example.com.", "Her email is ann@example.com.", "Her email is bob@example.com."),
+        ("PID|1||123||DOE^JO||19800105|F", "Doe: January 5, 1980", "Doe: January 6, 1980"),
+        ("Seen on 2025-03-03T10:00:00Z.", "Seen on 3 March 2025 at 10 am.", "Seen in April 2025."),
+        ("Today is May 4 and surgery is tomorrow.", "Surgery is on May 5.", "Surgery is on May 6."),
+        ("The visit was $100 and the lab $200.", "That comes to $300.", "That comes to $310."),
+        ("The diagnosis is E11.9.", "The diagnosis is E119.", "The diagnosis is E11.65."),
+        ("We billed 99213 for the visit.", "The visit was billed as CPT 99213.", "CPT 99215"),
+        (CLAIM, "The claim was rejected.", "The claim was paid."),
+        (CLAIM, "The claim wasn\u2019t approved.", "The claim wasn\u2019t denied."),
+        (CLAIM, '{"denied": true}', '{"denied": false}'),
+        (CLAIM, 'Here:\n```json\n{"amount": 1250}\n```', 'Here:\n```json\n{"amount": 1251}\n```'),
+        ("The claim was not\r\ndenied.", "The claim was not denied.", "The claim was denied."),
+        ("Consent was not obtained.", "There was no consent.", "Consent was obtained."),
+        ("No fever, chills or cough.", "She has no cough.", "She has a cough."),
+    ],
+)
+def test_facts_are_compared_by_value(source, right, wrong):
+    assert score(right, source) >= 0.85
+    assert score(wrong, source) < 0.5
+
+
+def test_a_negation_is_matched_to_its_own_record_in_a_long_list():
+    source = " ".join(f"Claim {1000 + n} was {'not ' * (n % 2)}denied." for n in range(80))
+    assert score("Claim 1018 was denied.", source) >= 0.85
+    assert score("Claim 1017 was denied.", source) < 0.5
+
+
+def test_the_conditions_of_a_policy_are_no_facts():
+    policy = "A refund is due only if:\n- The flight is cancelled by the airline\n- The cabin is business"
+    assert score("The flight was not cancelled by the airline.", policy) >= 0.85
+
+
+def test_a_code_more_specific_than_the_note_misses_the_line_but_not_the_floor():
+    assert 0.5 <= score("E11.65", "She has type 2 diabetes.") < 0.85
+
+
+def test_wrong_facts_are_quoted_first():
+    result = check_groundedness(
+        "The surgeon retired to Portugal. Claim C-1042 for $1,520 was denied.", [CLAIM]
+    )
+    assert result.unsupported == ("$1,520", "The surgeon retired to Portugal.")
+
+
+def test_judgements_are_left_out():
+    answer = {"claim": "C-1042", "denial_probability": 0.9, "recommended_action": "Resubmit with modifier 25"}
+    assert score(json.dumps(answer), CLAIM) == 1
+
+
+@pytest.mark.parametrize(
+    ("source", "right", "wrong"),
+    [
+        (CLAIM, '{"claim_id": "c1042", "limit": 25, "mode": "fast"}', '{"claim_id": "C-1043"}'),
+        (CLAIM, '{"amount": 1250', '{"amount": 1300'),
+        ("Look up claim C-1042", '{"ids": ["C-1042"]}', '{"ids": ["C-1042", "C-1024"]}'),
+        ("My reservation is ZFAWXY.", '{"reservation_id": "ZFAWXY"}', '{"reservation_id": "QQBBCD"}'),
+        ("Patient 7 is here.", '{"patient_id": 7}', '{"patient_id": 8}'),
+        ("She flies on May 19th.", '{"date": "2024-05-19"}', '{"date": "2024-05-21"}'),
+    ],
+)
+def test_tool_arguments_must_come_from_the_sources(source, right, wrong):
+    assert score("", source, arguments=right) >= 0.85
+    assert score("", source, arguments=wrong) < 0.5
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "What is the capital of France?",
+        "what is the capital of france",
+        "Hi! Write a poem about 3 cats.",
+        "Answer in JSON. Do not guess.",
+        'Respond with {"city": "name"}',
+        "In one sentence, describe Paris.",
+        '{"question": "Name a city"}',
+        "<task>Name a city</task>",
+        "",
+    ],
+)
+def test_instructions_and_questions_are_no_material(prompt):
+    assert score("Paris has 2 million people.", "You are a helpful assistant.", prompt) is None
+
+
+@pytest.mark.parametrize(
+    "prompt",
+    [
+        "Copay: $20",
+        "Summarize: copay is $20",
+        "You are a billing assistant. The copay is $20. What is the copay?",
+        "Given that the copay is $20, what do I pay?",
+        'Answer from this JSON: {"copay": 20}',
+        "<doc>copay $20</doc>",
+    ],
+)
+def test_any_declarative_text_is_material(prompt):
+    assert score("The copay is $20.", prompt) >= 0.85
+    assert score("The copay is $35.", prompt) < 0.5
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Hello! How can I help you today?",
+        "Good morning, Mr. Smith.",
+        "I'd be happy to help. Please provide:\n1. Your member id\n2. Your date of birth",
+        "The context does not mention the payer.",
+        '{"probability": 0.8}',
+        "",
+    ],
+)
+def test_an_answer_that_claims_nothing_has_no_score(answer):
+    assert score(answer, CLAIM) is None
+
+
+def test_text_in_other_scripts_is_compared_too():
+    assert score("患者有糖尿病", "患者有糖尿病。") >= 0.85
+    assert score("Pagó $45.", "Pago $40 \ud800.") < 0.5
+
+
+def test_the_end_of_a_long_source_counts_and_past_the_limit_nothing_does():
+    source = "The ward was quiet all night. " * 30_000 + CLAIM
+    assert score(CLAIM, source) >= 0.85
+    assert score(CLAIM, CLAIM + " " * MAX_CHARS) is None
+
+
+def test_the_cache_stays_within_its_limit():
+    tracemalloc.start()
+    for number in range(120):
+        score(CLAIM, "quiet-ward-dark-night-calm-bed-warm-tea " * 700 + "." * number)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert CACHE_BYTES / 4 < held < 1.1 * CACHE_BYTES
+
+
+def test_threads_agree():
+    work = [(f"We paid ${n + n % 2}.", f"We paid ${n} for claim {n}77.") for n in range(100, 500)]
+    with ThreadPoolExecutor(8) as pool:
+        assert [value >= 0.85 for value in pool.map(lambda pair: score(*pair), work)] == [True, False] * 200
+
+
+@given(st.integers(1300, 10**9), st.integers(1, 999))
+def test_an_amount_is_supported_in_any_spelling_and_no_other_amount_is(cents, error):
+    source = json.dumps({"paid": cents / 100})
+    assert score(f"We paid ${cents / 100:,.2f}.", source) >= 0.85
+    assert score(f"We paid ${(cents + error) / 100:,.2f}.", source) < 0.5
+
+
+@given(st.dates(date(1941, 1, 1), date(2039, 1, 1)), st.data())
+def test_a_date_is_supported_in_any_spelling_and_no_other_date_is(day, data):
+    spellings = st.sampled_from(["%Y-%m-%d", "%m/%d/%Y", "%m/%d/%y", "%B %d, %Y", "%d %b %Y"])
+    source = f"Seen on {day:{data.draw(spellings)}}."
+    other = date.fromordinal(day.toordinal() + data.draw(st.integers(1, 300)))
+    assert score(f"Seen on {day:{data.draw(spellings)}}.", source) >= 0.85
+    assert score(f"Seen on {other:{data.draw(spellings)}}.", source) < 0.5
+
+
+PIECES = (
+    "no not or and if , . : ; ? \n - ( ) { } [ ] \" ' $ % \0 ~ # + @ 0 7 12 1,250.5 May 3rd 2025-02-30 9:5 pm mg k "
+    "million E11.9 I10 dx total was paid denied null false fever two days about _id \ud800 \u0663 \U00010000 \\u00e9 ```"
+)
+texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=40).flatmap(
+    lambda pieces: st.sampled_from(["".join(pieces), " ".join(pieces)])
+)
+
+
+@given(texts, texts, texts)
+def test_any_text_gives_a_score_in_range_or_none(answer, source, arguments):
+    result = score(answer, "It is so.", source, arguments=json.dumps({"a_id": arguments}))
+    assert result is None or 0 <= result <= 1
