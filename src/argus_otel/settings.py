@@ -1,11 +1,12 @@
 """Settings from the environment or from `instrument(...)`, checked once."""
 
-import hmac
 import os
 import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
@@ -49,7 +50,11 @@ class Settings:
 
     def keyed_hash(self, purpose: str, value: str) -> str:
         message = f"{purpose}:{value}".encode(errors="surrogatepass")
-        return hmac.digest(self.key, message, "sha256")[:12].hex()
+        return blake2b(message, digest_size=12, key=self._hash_key).hexdigest()
+
+    @cached_property
+    def _hash_key(self) -> bytes:
+        return blake2b(self.key).digest()  # BLAKE2 takes no key over 64 bytes
 
 
 def load_settings(**arguments: Any) -> Settings:

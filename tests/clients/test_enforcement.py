@@ -332,6 +332,7 @@ def test_a_check_that_fails_sends_nothing_under_enforcement(argus, provider, cli
         assert not sent
     assert len(provider.requests) == sent
     assert capture.total("argus.errors") > 0
+    capture.close()
 
 
 def test_the_audit_event_leads_to_the_code_whatever_the_sampler(argus, provider, client):

@@ -104,7 +104,7 @@ def observe(driver, provider, ending):
 
     async def run(driver):
         result = await attempt(driver)
-        for _ in range(3):  # finalizers of async generators need turns of the loop
+        for _ in range(20):  # each nested async generator is finalized in a later turn of the loop
             gc.collect()
             await asyncio.sleep(0)
         return result

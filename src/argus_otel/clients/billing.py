@@ -41,7 +41,8 @@ def bill(record: CallRecord, prices: Prices) -> Bill:
 def _was_worked_on(record: CallRecord) -> bool:
     """A provider also bills a request whose answer the app did not wait for."""
     gave_up = "Timeout" in record.error and "Connect" not in record.error
-    return bool(record.attempts and (not record.error or record.generated or gave_up))
+    accepted = record.answer is not None and not record.answer.error
+    return bool(record.attempts and (not record.error or accepted or record.generated or gave_up))
 
 
 def _estimate_input(record: CallRecord) -> int:

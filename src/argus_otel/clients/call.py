@@ -191,8 +191,6 @@ class Call:
         if not answer.complete and not record.error:
             if read_to_end and is_stream:
                 record.error = "incomplete_stream"
-            elif answer.finish_reasons:  # the model had finished, and the app skipped the formalities
-                answer.complete = True
             else:
                 record.closed_early = not read_to_end
 

@@ -24,6 +24,8 @@ class CallRecord:
     first_chunk: int | None = None
     ended: int = 0
     model: str = ""
+    place: Labels = (None, None, None)
+    """The values of the labels in `call_metrics.PLACE`."""
     request: Request = field(default_factory=Request)
     attempts: int = 0
     answer: Answer | None = None
@@ -35,17 +37,21 @@ class CallRecord:
     response_check: Check | None = None
 
     def read_request(self, body: JSON) -> None:
-        self.request, self.model = Request(partial=True), self.route.model
-        if not isinstance(body, dict):
-            return
-        if isinstance(model := body.get("model"), str):
-            self.model = model
+        named = body.get("model") if isinstance(body, dict) else None
+        self.model = named if isinstance(named, str) else self.route.model
+        workflow, agent = self.scope.workflow, self.scope.agent
+        self.place = (
+            workflow and label(semconv.WORKFLOW_NAME, workflow),
+            agent and label(semconv.AGENT_NAME, agent),
+            label(semconv.REQUEST_MODEL, self.model) if self.model else None,
+        )
         if self.route.format:
             try:
-                self.request = self.route.format.read_request(body)
+                request = self.request = self.route.format.read_request(body)
             except MALFORMED:  # the provider will have its say; the PHI check does not depend on the shape
-                return
-            self.request.partial |= bool(self.request.continues) or None in self.request.tools.values()
+                self.request = Request(partial=True)
+            else:
+                request.partial = request.partial or bool(request.continues) or None in request.tools.values()
 
     @property
     def generated(self) -> Answer | None:
@@ -62,16 +68,6 @@ class CallRecord:
             return None
         scores = [check.safety for check in (self.check, self.response_check) if check]
         return 0.0 if 0.0 in scores else None if None in scores else 1.0
-
-    @property
-    def place(self) -> Labels:
-        """The values of the labels in `call_metrics.PLACE`."""
-        workflow, agent = self.scope.workflow, self.scope.agent
-        return (
-            workflow and label(semconv.WORKFLOW_NAME, workflow),
-            agent and label(semconv.AGENT_NAME, agent),
-            label(semconv.REQUEST_MODEL, self.model) if self.model else None,
-        )
 
     @property
     def whereabouts(self) -> dict[str, Any]:

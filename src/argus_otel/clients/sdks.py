@@ -27,10 +27,10 @@ _GAOS = "google.genai._gaos"
 _LITELLM = "litellm.llms.custom_httpx.http_handler"
 
 SDKS = (
-    _stainless("openai", "2.0", "openai", "OpenAI", "AsyncOpenAI"),
+    _stainless("openai", "2.20", "openai", "OpenAI", "AsyncOpenAI"),
     _stainless(
         "anthropic",
-        "1.0",
+        "0.125",
         "anthropic",
         *(f"{kind}Anthropic{cloud}" for kind in ("", "Async") for cloud in ("", "Bedrock", "Vertex")),
     ),
@@ -81,7 +81,7 @@ SDKS = (
     ),
     SDK(
         "litellm",
-        "1.100",
+        "1.85",
         "litellm",
         "litellm",
         points={f"{_LITELLM}:HTTPHandler.post": "post", f"{_LITELLM}:AsyncHTTPHandler.post": "async_post"},
@@ -98,5 +98,5 @@ AIDS = (
         for module in ("websockets.sync.client", "websockets.asyncio.client")
     ),
     SDK("botocore", "1.40", "botocore.auth", "litellm", {"botocore.auth:SigV4Auth.add_auth": "sign"}),
-    SDK("litellm", "1.100", "litellm", "litellm", {"litellm:ocr": "ocr", "litellm:aocr": "ocr"}),
+    SDK("litellm", "1.85", "litellm", "litellm", {"litellm:ocr": "ocr", "litellm:aocr": "ocr"}),
 )

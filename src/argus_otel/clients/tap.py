@@ -79,18 +79,17 @@ class Tap:
             self._chunks.append(chunk)
             if self._call.record.first_chunk is None:
                 self._call.record.first_chunk = self._last_byte
-            may_be_last = bool(self._last_event) and self._last_event in chunk
-            if may_be_last or b'"error"' in chunk or b":exception-type" in chunk:
-                self._end_if_over(may_be_last)
+            if self._last_event in chunk or b'"error"' in chunk or b":exception-type" in chunk:
+                self._end_if_over()
         if self._restorer:
             with contained("restore"):
                 return self._restorer.feed(chunk)
         return chunk
 
-    def _end_if_over(self, may_be_last: bool) -> None:
+    def _end_if_over(self) -> None:
         """Apps and SDKs often stop at the last event, and leave the stream open."""
         with contained("reply"):
-            if (reader := self._caught_up()) and (reader.failed or (may_be_last and reader.complete)):
+            if (reader := self._caught_up()) and reader.over:
                 self._end()
 
     def _caught_up(self) -> ReplyReader | None:

@@ -78,11 +78,12 @@ def read_event(event: JSON, draft: Draft) -> None:
         _read_usage((event["message"].get("usage") or {}) | {"output_tokens": None}, draft)
     elif kind == "message_delta":
         _read_usage(event.get("usage") or {}, draft)
-        draft.give_reason(event["delta"].get("stop_reason"))
+        if reason := event["delta"].get("stop_reason"):
+            draft.end(reason)
     elif kind == "message_stop":
-        draft.finish()
+        draft.end()
     elif error := event.get("error"):
         draft.fail(error)
 
 
-MESSAGES = Format("chat", "anthropic", read_request, read_reply, read_event, last_event=b"message_stop")
+MESSAGES = Format("chat", "anthropic", read_request, read_reply, read_event, last_event=b"message_delta")

@@ -69,8 +69,9 @@ def read_event(event: JSON, draft: Draft) -> None:
         draft.finish(stop.get("stopReason"))
     elif metadata := event.get("metadata"):
         _read_usage(metadata.get("usage") or {}, draft)
+        draft.end()
     elif error := event.get("error"):
         draft.fail(error)
 
 
-CONVERSE = Format("chat", "aws.bedrock", read_request, read_reply, read_event)
+CONVERSE = Format("chat", "aws.bedrock", read_request, read_reply, read_event, last_event=b"metadata")

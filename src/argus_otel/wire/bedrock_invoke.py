@@ -56,7 +56,7 @@ def read_event(event: JSON, draft: Draft) -> None:
             totals.get("cacheWriteInputTokenCount"),
         )
         draft.bill(output=totals.get("outputTokenCount"))
-        draft.finish()
+        draft.end()
 
 
 def _read_plain(reply: JSON, draft: Draft) -> None:

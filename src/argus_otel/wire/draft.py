@@ -15,6 +15,8 @@ class Draft:
 
     def __init__(self) -> None:
         self.answer = Answer(complete=False)
+        self.over = False
+        """No event that matters can follow."""
         self._pieces: dict[Block, list[str]] = {}
         self._tools: dict[Block, tuple[str, str]] = {}
         self._reasoning: list[str] = []
@@ -75,18 +77,21 @@ class Draft:
             cached = self.answer.usage or Usage()
             self.bill(input=uncached + cached.cache_read + cached.cache_write)
 
-    def give_reason(self, reason: object) -> None:
+    def finish(self, reason: object, choice: int = 0) -> None:
+        """The model has said all. Its bill may still follow."""
         if reason:
             self.answer.finish_reasons += (str(reason),)
-
-    def finish(self, reason: object = None, choice: int = 0) -> None:
-        self.give_reason(reason)
         self.answer.complete = True
         self.close(choice)
+
+    def end(self, reason: object = None) -> None:
+        self.finish(reason)
+        self.over = True
 
     def fail(self, error: object) -> None:
         """Takes the error's code alone: its message may quote the prompt."""
         fields = error if isinstance(error, dict) else {}
+        self.over = True
         code = str(fields.get("code") or fields.get("type") or "")
         self.answer.error = code if code.replace("_", "").isalnum() and len(code) <= 64 else "provider_error"
 

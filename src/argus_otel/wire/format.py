@@ -34,7 +34,7 @@ class Format:
     read_request: Callable[[JSON], Request]
     read_reply: Callable[[JSON, Draft], None]
     read_event: Callable[[JSON, Draft], None]
-    last_event: bytes = b""
+    last_event: bytes = b"[DONE]"
     """Bytes that a stream's terminal event holds."""
     decode_reply: Callable[[bytes], JSON] = msgspec.json.decode
     holds_history: bool = False

@@ -61,7 +61,7 @@ def _read_ending(interaction: JSON, draft: Draft) -> None:
             cache_read=usage.get("total_cached_tokens"),
             reasoning=usage.get("total_thought_tokens"),
         )
-    draft.finish(interaction.get("status"))
+    draft.end(interaction.get("status"))
 
 
 def read_event(event: JSON, draft: Draft) -> None:

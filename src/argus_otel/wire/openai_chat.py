@@ -90,5 +90,5 @@ def _read_extras(number: int, message: JSON, draft: Draft) -> None:
         draft.text(block, function, "input")
 
 
-CHAT = Format("chat", "openai", read_request, read_reply, read_reply, last_event=b"[DONE]")
+CHAT = Format("chat", "openai", read_request, read_reply, read_reply)
 TEXT = replace(CHAT, operation="text_completion")

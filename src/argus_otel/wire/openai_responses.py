@@ -77,7 +77,7 @@ def _read_ending(reply: JSON, draft: Draft) -> None:
             cache_write=cache.get("cache_write_tokens"),
             reasoning=(usage.get("output_tokens_details") or {}).get("reasoning_tokens"),
         )
-    draft.finish((reply.get("incomplete_details") or {}).get("reason") or reply.get("status"))
+    draft.end((reply.get("incomplete_details") or {}).get("reason") or reply.get("status"))
 
 
 def read_event(event: JSON, draft: Draft) -> None:

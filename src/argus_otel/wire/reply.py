@@ -37,12 +37,8 @@ class ReplyReader:
         return self._frames.framing is not None and not self._frames.is_document
 
     @property
-    def complete(self) -> bool:
-        return self._draft.answer.complete
-
-    @property
-    def failed(self) -> bool:
-        return bool(self._draft.answer.error)
+    def over(self) -> bool:
+        return self._draft.over
 
     def feed(self, data: bytes) -> None:
         frames = self._frames.feed(data)
@@ -72,6 +68,6 @@ class ReplyReader:
 def read_frame(wire_format: Format, framing: Framing, frame: bytes, draft: Draft) -> None:
     event = framing.event(frame)
     if event is DONE:
-        draft.finish()
+        draft.end()
     elif event is not None:
         wire_format.read_event(event, draft)
