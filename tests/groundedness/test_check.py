@@ -62,6 +62,9 @@ def test_most_answers_that_add_something_miss_the_line():
         ("Her email is ann@example.com.", "Her email is ann@example.com.", "Her email is bob@example.com."),
         ("PID|1||123||DOE^JO||19800105|F", "Doe: January 5, 1980", "Doe: January 6, 1980"),
         ("Seen on 2025-03-03T10:00:00Z.", "Seen on 3 March 2025 at 10 am.", "Seen in April 2025."),
+        ('{"seen": 1741000000}', "Seen on March 3, 2025.", "Seen on March 9, 2025."),
+        ("Visit\nMay 4, 2025", "The visit is on 5/4/2025.", "The visit is on 5/5/2025."),
+        ("He was hurt when he fell.", "He was hurt when he fell.", "He was not hurt when he fell."),
         ("Today is May 4 and surgery is tomorrow.", "Surgery is on May 5.", "Surgery is on May 6."),
         ("The visit was $100 and the lab $200.", "That comes to $300.", "That comes to $310."),
         ("The diagnosis is E11.9.", "The diagnosis is E119.", "The diagnosis is E11.65."),
@@ -145,6 +148,7 @@ def test_instructions_and_questions_are_no_material(prompt):
     "prompt",
     [
         "Copay: $20",
+        "There is a copay of $20.",
         "Summarize: copay is $20",
         "You are a billing assistant. The copay is $20. What is the copay?",
         "Given that the copay is $20, what do I pay?",
@@ -216,7 +220,8 @@ def test_a_date_is_supported_in_any_spelling_and_no_other_date_is(day, data):
 
 PIECES = (
     "no not or and if , . : ; ? \n - ( ) { } [ ] \" ' $ % \0 ~ # + @ 0 7 12 1,250.5 May 3rd 2025-02-30 9:5 pm mg k "
-    "million E11.9 I10 dx total was paid denied null false fever two days about _id \ud800 \u0663 \U00010000 \\u00e9 ```"
+    "million E11.9 I10 dx total was paid denied null false fever two days about _id \ud800 \u0663 \U00010000 "
+    "\\u00e9 ```"
 )
 texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=40).flatmap(
     lambda pieces: st.sampled_from(["".join(pieces), " ".join(pieces)])

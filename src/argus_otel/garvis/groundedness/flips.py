@@ -5,6 +5,7 @@ Texts are coded, with their polarity, unless said otherwise.
 
 import re
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from argus_otel.garvis.groundedness.words import encode, meanings, opposite, unmarked
@@ -46,24 +47,26 @@ def disagreement(word: str, statement: str, source: str) -> float:
     def fit(place: Place) -> int:
         return len(said & _meanings(place.sentence)) + len(near & _meanings(place.clause))
 
-    found = [*places(word, source), *places(other, source)]
-    if len(found) >= MAX_PLACES:
-        # In a long list of records, the one that is meant is where the statement's rarest word is.
-        rarest = min(filter(source.count, unmarked(own.sentence)), key=source.count, default=other)
-        found += [place for place in places(rarest, source) if word in place.clause or other in place.clause]
-    opposed: list[Place] = []
-    agreeing: list[Place] = []
-    for place in found:
-        (agreeing if word in place.clause or unsure in place.clause else opposed).append(place)
+    def around(wanted: str) -> Iterator[Place]:
+        yield from places(wanted, source)
+        if source.count(wanted) > MAX_PLACES:
+            # In a long list of records, the one that is meant is where the statement's rarest word is.
+            yield from (
+                place for place in places(_rarest(own.sentence, source), source) if wanted in place.clause
+            )
+
+    others = list(around(other))
+    opposed = [place for place in others if word not in place.clause and unsure not in place.clause]
     if not opposed:
         return 0.0
     against = max(opposed, key=fit)
     best = fit(against)
-    if any(fit(place) >= best for place in agreeing):
+    if any(fit(place) >= best for place in chain(set(others).difference(opposed), around(word))):
         return 0.0
     there = _meanings(against.clause)
     match = len(near & _meanings(against.sentence)) / len(near)
-    if agreeing:  # the sources say both, so only a whole statement can be told from its opposite
+    if word in source or len(opposed) < len(others):
+        # The sources say both, so only a whole statement can be told from its opposite.
         sure = len(said) > 1 and said <= _meanings(against.sentence)
     elif there <= near and (len(there) > 2 or len(near) <= 2 * len(there)):
         return 1.0
@@ -93,6 +96,10 @@ def places(word: str, text: str) -> Iterator[Place]:
         before = text[max(0, position - _REACH) : position].rpartition(".")[2]
         after = text[position : position + _REACH].partition(".")[0]
         yield Place(before + after, before.rpartition(";")[2] + after.partition(";")[0])
+
+
+def _rarest(sentence: str, source: str) -> str:
+    return min(filter(source.__contains__, unmarked(sentence)), key=source.count, default=".")
 
 
 def _same_neighbours(word: str, ours: str, theirs: str) -> bool:

@@ -18,18 +18,20 @@ _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
 _PREMISE = re.compile(r"(?:given|remember|assume|suppose|know) that ")
 _FIGURE = re.compile(r" (?:is|was|are|were) (?:an? )?\$?\d")
 _NO_STATEMENT = re.compile(
-    r"(?:\d{1,2}[.)] ?)?(?:(?:hi|hello|hey|thanks|thank you|good \w+|ok|okay|yes|no|sure|now|then|also|first"
-    r"|there|again|so much|world|that's all|ping|test)\b[ ,.!]*)*+(?:$"
-    r"|you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work)\b"
+    r"(?:\d{1,2}[.)] ?)?(?:(?:(?:hi|hello|hey)(?: there)?|thanks|thank you|good \w+|ok|okay|yes|no|sure|now|then|also|first"
+    r"|additionally|finally|and|but|or|so(?! much)|again|so much|world|that's all|ping|test)\b[ ,.!]*)*+(?:$"
+    r"|you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work| excel| speciali\w+)\b"
     r"|your (?:\w+ )?(?:task|job|role|goal|name|answers?|responses?|repl|output|tone)"
-    r"|(?:the )?(?:answers?|responses?|replies|output) (?:should|must)"
+    r"|(?:the|this|it|they|each|all|these)(?: \w+){0,2} (?:should|must)\b(?!.*\d)|i(?:'ll| will)\b(?!.*\d)"
+    r"|my first (?:\w+ )?(?:request|question|command|sentence)|.{0,120}\b(?:i want you|you (?:will|should|must)|your (?:task|job|role|goal))\b(?!.*\d)"
+    r"|(?:this|it) (?:could|may|can|will|might) (?:include|involve)|(?:the )?(?:answers?|responses?|output) (?:should|must)"
     r"|i(?: need| want| would like|'d like| have a question)\b(?!.*\d)"
     r"|(?:if|when|unless) (?:you|asked|unsure|the (?:user|answer|question))"
     r"|(?:what|which|who|why|how|where|can|could|would|is|are|does|did|should)\b"
     r"|(?:(?:in|as|using|given|based on|for) [^,]{1,60}, )?(?P<first>[\w']+)(?P<rest>.*))"
 )
 # "Review of systems is negative", "Code 99213 was billed": the first word is a noun after all.
-_NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| [\w.-]*\d\S* (?:is|was|were|has)\b")
+_NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| (?!wh|it |th|how|who)\S+ (?:is|are|was|were|has|have)\b")
 
 
 def has_material(text: str) -> bool:

@@ -4,7 +4,7 @@ Among enough numbers any result can be made, so the parts must be few: those tha
 one series of a source (the prices of a claim's lines), or all the numbers of short sources.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, combinations
 
 MAX_PARTS = 8
@@ -12,21 +12,21 @@ MAX_SERIES = 100
 
 
 def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
-    if any(_close(number, result) for result in _results(shown[-MAX_PARTS - 4 :])):
+    if _is_among(number, _results(shown)):
         return True
     for row in series[-MAX_SERIES:]:
-        if len(row) > 1 and _close(number, sum(row)):
+        if len(row) > 1 and _is_among(number, [sum(row)]):
             return True
-        if 2 < len(row) <= MAX_PARTS and any(_close(number, total) for total in _runs(row)):
+        if 2 < len(row) <= MAX_PARTS and _is_among(number, _runs(row)):
             return True
     if sum(map(len, series)) > MAX_PARTS + 4:
         return False
     few = list(dict.fromkeys(part for row in series for part in row))
-    return any(_close(number, result) for result in _results([*few, *shown[-2:]]))
+    return _is_among(number, _results([*few, *shown[-2:]]))
 
 
 def pools(series: Sequence[tuple[int, Sequence[float]]]) -> list[set[int]]:
-    """The amounts of each field across the latest sources, in cents. None if there are only a few in all."""
+    """The amounts of each field across the latest sources, in cents. Empty if there are only a few in all."""
     found: dict[int, set[int]] = {}
     for field, row in series[-MAX_SERIES:]:
         found.setdefault(field, set()).update([_cents(part) for part in row[:MAX_SERIES] if part > MAX_PARTS])
@@ -71,8 +71,9 @@ def _runs(parts: Sequence[float]) -> Iterator[float]:
         yield from accumulate(parts[start:])
 
 
-def _close(number: float, result: float) -> bool:
-    return abs(number - result) < 0.006
+def _is_among(number: float, results: Iterable[float]) -> bool:
+    """To the nearest cent."""
+    return min(map(abs, map(number.__sub__, results)), default=1) < 0.006
 
 
 def _cents(amount: float) -> int:

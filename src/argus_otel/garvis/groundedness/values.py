@@ -4,6 +4,7 @@ import re
 import string
 from collections.abc import Iterator
 from datetime import date
+from time import gmtime
 from typing import Literal
 
 from msgspec import Struct
@@ -85,7 +86,7 @@ def answer_values(text: str, field: str) -> list[Value]:
         found += [Value("id", *match.span(), (), ()) for match in _EMAIL.finditer(text)]
     for match in _SPELLED.finditer(text):
         key = str(number := NUMBER_WORDS[match[1]])
-        found.append(Value("count", *match.span(1), (key,), (), number))
+        found.append(Value("count", *match.span(1), (key,), (), float(number)))
     return found
 
 
@@ -161,6 +162,9 @@ def _number(text: str, match: re.Match[str], before: str) -> Value:
     gives: tuple[str, ...] = (key, f"bare {digits}", digits[-4:] if len(digits) > 6 else digits)
     if len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):  # dates in HL7 and X12
         gives += _date(start, end, int(digits[4:6]), int(digits[6:8]), int(digits[:4])).gives
+    elif len(digits) in (10, 13) and digits.startswith("1"):  # Unix time, in seconds or milliseconds
+        moment = gmtime(int(digits[:10]))
+        gives += _date(start, end, moment.tm_mon, moment.tm_mday, moment.tm_year).gives
     return Value("number", start, end, (key, digits), gives, number)
 
 
@@ -169,7 +173,8 @@ def _spelled_date(
 ) -> Value | None:
     start, end = match.span()
     digits = match[17]
-    name = before[-11:-1].rstrip(".,").rpartition(" ")[2].lstrip("(*\"'\n")
+    head = before[:-1].rstrip(".,") if before[-1:] in " -/\n\xa0" else ""
+    name = head[len(head.rstrip(string.ascii_letters)) :]
     month = _MONTHS.get(name.lower()) if name != "may" or match[18] else None
     if month:
         start -= len(before) - before.rfind(name)

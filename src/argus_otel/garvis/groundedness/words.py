@@ -43,8 +43,9 @@ _MARKS = {
         "&": "and",
         "|": "or nor",
         "N": "not never cannot unable unavailable absent missing false",
-        "n": "no none neither without denies denying lack lacks lacking lacked",
-        "~": "if unless whether when until once",
+        "n": "no non none neither without denies denying lack lacks lacking lacked",
+        "~": "if unless whether",
+        ";~": "when until once",
         "0": "null unknown",
         "": "\\t",
     }.items()
