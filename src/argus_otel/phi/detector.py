@@ -1,43 +1,55 @@
 """Find identifiers in text."""
 
-import re
-
 from argus_otel.phi.config import PHIConfig
+from argus_otel.phi.extensions import Extensions
 from argus_otel.phi.finding import Finding, merge
-from argus_otel.phi.view import View
+from argus_otel.phi.known import KnownValues
+from argus_otel.phi.rules import find_builtin
+from argus_otel.phi.view import View, outside_tokens
+from argus_otel.settings import active_settings
 
 VERSION = "1"
+"""Goes into audit events. Raise it when a change to rules or word lists changes what is found."""
 MAX_CHARS = 16_000_000
-
-_RULES = {
-    "SSN": re.compile(r"\b(\d{3}-\d\d-\d{4})\b"),
-    "MRN": re.compile(r"(?i)\bmrn\W{1,4}([a-z-]{0,5}\d[\w-]{3,20})"),
-    "DOB": re.compile(r"(?i)\b(?:dob|date of birth)\W{1,4}(\d{1,4}[/-]\d\d?[/-]\d{1,4})"),
-    "PHONE": re.compile(r"\b(\d{3}-\d{3}-\d{4})\b"),
-    "EMAIL": re.compile(r"\b([\w.]{1,64}@\w+\.[\w.]*\w)"),
-    "NAME": re.compile(r"\b(?:[Pp]atient:?|Mrs?\.|Ms\.) ([A-Z][a-z]+(?: [A-Z][a-z]+)?)"),
-}
 
 
 class Detector:
     def __init__(self, config: PHIConfig) -> None:
         self.config = config
+        extended = config.known or config.patterns or config.recognizers or config.allow
+        self._extensions = Extensions(config) if extended else None
 
     def find(self, text: str) -> list[Finding]:
-        view = View(text)
-        found = [
-            Finding(*match.span(1), kind, "high", kind)
-            for kind, rule in _RULES.items()
-            for match in rule.finditer(view.text)
-        ]
-        return view.in_source(merge(found))
+        """Sorted findings with no overlaps. The same text always gives the same findings."""
+        if len(text) > MAX_CHARS:
+            raise ValueError(f"text of {len(text):,} characters is over the limit of {MAX_CHARS:,}")
+        view, extensions = View(text), self._extensions
+        findings = view.in_source(find_builtin(view))
+        if extensions:
+            findings += view.in_source(list(extensions.find(view)))
+            findings = extensions.without_allowed(text, [*findings, *extensions.recognize(text)])
+        if not findings:
+            return findings
+        findings = merge(findings)
+        if "_TOKEN_" in text:
+            findings = list(outside_tokens(text, findings))
+        known = KnownValues()
+        known.learn(text, findings)
+        again = view.in_source(list(known.find_in(view)))
+        return merge(findings, extensions.without_allowed(text, again) if extensions else again)
+
+
+_active = Detector(PHIConfig())
 
 
 def active_detector() -> Detector:
-    from argus_otel.settings import active_settings
-
-    return Detector(active_settings().config.phi)
+    global _active
+    config = active_settings().config.phi
+    if _active.config is not config:
+        _active = Detector(config)
+    return _active
 
 
 def find_phi(text: str) -> list[Finding]:
+    """The identifiers in a text, each with `.start`, `.end`, `.kind`, `.confidence` and `.rule`."""
     return active_detector().find(text)

@@ -31,6 +31,8 @@ EVERYDAY = WordList("everyday")
 """Words that are far more often words than names: "brown", "hill", "mark"."""
 DICTIONARY = WordList("dictionary")
 """English, medical and drug vocabulary, with no proper names."""
+EPONYMS = WordList("eponyms")
+"""The proper names in ICD-10-CM: "Crohn", "Escherichia"."""
 GIVEN_NAMES = WordList("given_names")
 SURNAMES = WordList("surnames")
 COMMON_NAMES = WordList("common_names")

@@ -5,7 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from string import ascii_lowercase, digits
+from string import ascii_lowercase, ascii_uppercase, digits
 
 from argus_otel.phi.finding import TOKEN, Finding
 
@@ -28,10 +28,17 @@ def keeping(characters: str) -> bytes:
 
 LETTERS = keeping(ascii_lowercase)
 LETTERS_AND_DIGITS = keeping(ascii_lowercase + digits)
+_SHAPES = bytes.maketrans((ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"0" * 10)
 
 
 class View:
-    __slots__ = ("_escapes", "_source", "lower", "text")
+    """`text`, `lower` and `shape` share their offsets. "Bed 12" has the shape "Aaa 00".
+
+    A pattern that starts with a literal is searched ten times faster than one that starts with a class,
+    so rules look for digits and capitals in `shape`.
+    """
+
+    __slots__ = ("_escapes", "_source", "lower", "shape", "text")
 
     def __init__(self, source: str) -> None:
         self._source = text = source
@@ -48,6 +55,10 @@ class View:
             text = TOKEN.sub(lambda token: BLANK * len(token[0]), text)
         self.text = text
         self.lower = text.lower()
+        self.shape = text.encode().translate(_SHAPES).decode()
+
+    def before(self, offset: int, length: int = 40) -> str:
+        return self.lower[offset - length if offset > length else 0 : offset]
 
     def words(self, wanted: Callable[[str], object], alphabet: bytes = LETTERS) -> Iterator[tuple[str, int]]:
         """Each wanted word and its offset. The loop over all other words stays in C."""

@@ -1,0 +1,1 @@
+"""Rules for records whose structure says what each value is."""

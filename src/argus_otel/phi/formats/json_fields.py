@@ -1,0 +1,160 @@
+"""Values under telling keys in JSON, FHIR and Python dict literals, wherever they stand in a text.
+
+The text is lexed, not parsed: a payload in a prompt is often cut short, or inside a string of another.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from argus_otel.phi.context import IN_RECORD, LABELLED_IN_RECORD, LIKELY, SURE, Candidate
+from argus_otel.phi.labels import (
+    ORGANISATIONS,
+    PATIENT_ROLES,
+    PROVIDER_ROLES,
+    Label,
+    fits,
+    key_words,
+    label_of_key,
+)
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.name_reader import read_name
+from argus_otel.phi.view import View
+
+_SCALAR = r"""(?:"((?:[^"\n]++|"(?=[A-Za-z' ]{1,20}+"[ ]))*+)"|'((?:[^'\n]++|'(?=[a-zA-Z]))*+)'|(-?\d[\d.]*+))(?=\s*+(?:[,}\]]|$))"""
+_KEY = r"""["']([A-Za-z_][\w .#/-]{0,63}+)["']\s{0,8}+:"""
+_KEYS = re.compile(_KEY)
+_TOKEN = re.compile(rf"{_KEY}\s*+(?:{_SCALAR})?|[{{}}\[\]]")
+_ITEM = re.compile(rf"[\s,]*+{_SCALAR}")
+_SPACED_NAME = re.compile(r"""name["']\s*:\s*(?:["'][a-z'.,-]+ |[\[{](?!\s*["'](?:type|description)))""")
+
+# Keys that mean something only under a parent key, as in FHIR's data types.
+_UNDER_PARENT = {
+    "name": dict.fromkeys(("family", "given", "text", "first", "last", "middle", "full"), "NAME"),
+    "address": dict.fromkeys(("line", "lines", "line1", "line2", "text"), "ADDRESS") | {"district": "LOCATION"},
+    "identifier": {"value": "ID"},
+    "telecom": {"value": "PHONE"},
+}
+_PARENT_SPELLINGS = {"names": "name", "addresses": "address", "identifiers": "identifier"}
+_IDENTIFIER_SYSTEMS = {"ssn": "SSN", "npi": "NPI", "mrn": "MRN", "medicare": "MEMBER_ID"}
+_PEOPLE = terms("Patient RelatedPerson Person")
+_NOT_PEOPLE = terms("""
+    Organization Location Medication ValueSet CodeSystem StructureDefinition Questionnaire OperationOutcome
+    CapabilityStatement InsurancePlan PlanDefinition Library Endpoint HealthcareService Bundle
+""")
+_PATIENT, _PROVIDER, _OTHER = "patient", "provider", "other"
+
+
+@dataclass(slots=True)
+class _Object:
+    key: str
+    """The key that it stands under."""
+    owner: str
+    """Whose data it holds: the patient's, a provider's, another party's, or unknown ("")."""
+    is_array: bool = False
+    is_person: bool = False
+    values: list[tuple[str, int, int]] = field(default_factory=list)
+
+
+def find_in_json(view: View) -> Iterator[Candidate]:
+    text = view.text
+    if not any(map(_is_telling, set(_KEYS.findall(text)))) and not _SPACED_NAME.search(view.lower):
+        return
+    stack, key, key_end = [_Object("", "")], "", -1
+    for token in _TOKEN.finditer(text):
+        top = stack[-1]
+        if token[1]:
+            key, key_end = token[1], token.end()
+            if (group := token.lastindex or 0) > 1:
+                top.values.append((key, *token.span(group)))
+                if key == "resourceType":
+                    resource = token[group]
+                    top.owner = _PATIENT if resource in _PEOPLE else _OTHER if resource in _NOT_PEOPLE else _PROVIDER if resource.startswith("Practitioner") else ""
+                    top.is_person = top.owner in (_PATIENT, _PROVIDER)
+        elif token[0] in "{[":
+            under = key if token.start() == key_end else top.key if top.is_array else ""
+            role = _role(under)
+            stack.append(_Object(under, role or top.owner, token[0] == "[", role in (_PATIENT, _PROVIDER)))
+            position = token.end()
+            while token[0] == "[" and under and (item := _ITEM.match(text, position)):
+                top.values.append((under, *item.span(item.lastindex or 0)))
+                position = item.end()
+        elif len(stack) > 1:
+            yield from _in_object(view, stack.pop())
+    for unclosed in stack:
+        yield from _in_object(view, unclosed)
+
+
+def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
+    siblings = {key: view.text[start:end] for key, start, end in record.values}
+    for key, start, end in record.values:
+        if key == "reference" and (path := view.text[start:end].rpartition("Patient/"))[1]:
+            yield Candidate(end - len(path[2]), end, "MRN", SURE, "fhir_reference")
+        elif label := _label(view, record, siblings, key, start, end):
+            kind, weight = label
+            value = view.text[start:end]
+            if record.owner == _PATIENT and weight is not LIKELY and weight is not IN_RECORD:
+                weight = SURE
+            elif record.owner in (_PROVIDER, _OTHER) and kind not in ("MRN", "SSN", "DOB", "MEMBER_ID", "CLAIM"):
+                weight = LIKELY if kind in ("NAME", "NPI") else IN_RECORD
+            kind = "EMAIL" if "@" in value and kind == "PHONE" else kind
+            opaque = kind in ("ID", "MRN") and "resourceType" in siblings
+            if opaque or fits(kind, value) or (key == "line" and value):
+                yield Candidate(start, end, kind, weight, "json_key")
+
+
+def _label(view: View, record: _Object, siblings: dict[str, str], key: str, start: int, end: int) -> Label | None:
+    parent = _parent(record.key)
+    if kind := _UNDER_PARENT.get(parent, {}).get(key):
+        if kind == "ID":
+            system = siblings.get("system", "").lower()
+            kind = next((kind for word, kind in _IDENTIFIER_SYSTEMS.items() if word in system), kind)
+        return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else LABELLED_IN_RECORD)
+    if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
+        return label_of_key(siblings["url"])
+    if label := label_of_key(key):
+        return label
+    if key.lower() == "id":
+        if record.is_person:
+            return Label("MRN" if record.owner == _PATIENT else "ID", LABELLED_IN_RECORD)
+        return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key} id")
+    if key.lower() in ("name", "display", "first", "last") and (record.is_person or "Patient/" in siblings.get("reference", "")):
+        return Label("NAME", SURE)
+    if key in ("family", "given") and "family" in siblings and "given" in siblings:
+        return Label("NAME", SURE)
+    role = _role(key)
+    if key.lower() == "name" or role in (_PATIENT, _PROVIDER):
+        name = read_name(view, start)
+        if name and name.end >= end - 1 and any(word.distinct for word in name.words):
+            beside_identifier = any((label := label_of_key(other)) and label.kind in ("DOB", "MRN", "SSN") for other in siblings)
+            if role == _PROVIDER:
+                return Label("NAME", LIKELY)
+            if beside_identifier or (role == _PATIENT and key != "subject"):
+                return Label("NAME", SURE)
+            return Label("NAME", IN_RECORD) if len(name.words) > 1 else None
+        if role == _PATIENT and " " not in view.text[start:end] and sum(map(str.isdigit, view.text[start:end])) > 3:
+            return Label("MRN", SURE)
+        if key.lower() == "name" and any((label := label_of_key(other)) and label.kind == "DOB" for other in siblings):
+            return Label("NAME", SURE)
+    return None
+
+
+@lru_cache(maxsize=1024)  # keys of up to 64 characters, here and below: under 1 MB together
+def _role(key: str) -> str:
+    words = [word for word in key_words(key) if word not in ("info", "data", "details", "record", "demographics", "contact")]
+    last = words[-1] if words else ""
+    if last in PATIENT_ROLES or key in ("subject", "demographics"):
+        return _PATIENT
+    return _PROVIDER if last in PROVIDER_ROLES else _OTHER if last in ORGANISATIONS - {"billing"} else ""
+
+
+@lru_cache(maxsize=1024)
+def _parent(key: str) -> str:
+    last = "".join(key_words(key)[-1:])
+    return _PARENT_SPELLINGS.get(last, last)
+
+
+@lru_cache(maxsize=1024)
+def _is_telling(key: str) -> bool:
+    return key in ("resourceType", "reference", "family", "telecom", "identifier") or _role(key) in (_PATIENT, _PROVIDER) or label_of_key(key) is not None

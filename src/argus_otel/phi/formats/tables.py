@@ -1,0 +1,65 @@
+"""Columns under telling headers in CSV, TSV and Markdown tables, and XML elements with telling names."""
+
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from argus_otel.phi.context import LABELLED_IN_RECORD, PERSONAL, SURE, Candidate
+from argus_otel.phi.labels import Label, fits, label_of_key
+from argus_otel.phi.view import View
+
+_DELIMITERS = ",\t|;"
+_HEADER = re.compile(r"""\n(?:[^\n,\t|;]{0,60}: ?"?(?=\w))?(["A-Za-z |][\w #/()."'-]{0,40}+[,\t|;][\w #/()."',\t|;-]{2,8000}+)\r?(?=\n)""")
+_LINE = re.compile(r'\r?\n((?:[^\r\n"]++|"(?<![^,\t|;\n]")(?:[^"]|""){0,2000}+"(?![^,\t|;\r\n]))*+)')
+_ELEMENT = re.compile(r"""<(?:\w+:)?([A-Za-z][\w.-]{1,63}+)(?: value=["']([^"'<>]{1,200})|[^<>]{0,200}+>([^<>]{1,200})</)""")
+_XML_NAMES = {"given": Label("NAME", SURE), "family": Label("NAME", SURE), "streetAddressLine": Label("ADDRESS", PERSONAL)}
+_BARE_NAMES = ("name", "first", "last", "middle", "maiden")
+_BARE_PEOPLE = ("patient", "member", "subscriber")
+
+
+@cache  # one for each of the four delimiters
+def _cells(delimiter: str) -> re.Pattern[str]:
+    mark = re.escape(delimiter)
+    return re.compile(rf'(?:^|{mark}) *+(?:"((?:[^"]|"")*+)"|([^{mark}]*+))')
+
+
+def find_in_tables(view: View) -> Iterator[Candidate]:
+    text = "\n" + view.text  # so that the first line is like the others; offsets below take it off again
+    position = 0
+    while header := _HEADER.search(text, position):
+        position = header.end()
+        delimiter = max(_DELIMITERS, key=header[1].count)
+        titles = [(cell[1] or cell[2] or "").strip() for cell in _cells(delimiter).finditer(header[1])]
+        columns = _columns(titles)
+        while columns and (line := _LINE.match(text, position)):
+            cells = list(_cells(delimiter).finditer(line[1]))
+            if len(cells) < 2 and line[1].strip():
+                break
+            position = line.end()
+            for label, cell in zip(columns, cells, strict=False):
+                group = cell.lastindex or 0
+                if label and (value := cell[group].rstrip()) and _fits(label.kind, value):
+                    start = line.start(1) + cell.start(group) - 1
+                    yield Candidate(start, start + len(value), *label, "table_column")
+
+
+def _fits(kind: str, value: str) -> bool:
+    return fits(kind, value) or (kind == "NAME" and fits("MRN", value))
+
+
+def _columns(titles: list[str]) -> list[Label | None]:
+    if any(title.count(" ") > 4 for title in titles):  # a sentence with commas in it
+        return []
+    labels = [label_of_key(title) for title in titles]
+    of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
+    for index, title in enumerate(titles):
+        if title.lower() in _BARE_PEOPLE or (of_people and title.lower() in _BARE_NAMES):
+            labels[index] = Label("NAME", LABELLED_IN_RECORD)
+    return labels if any(labels) else []
+
+
+def find_in_xml(view: View) -> Iterator[Candidate]:
+    for element in _ELEMENT.finditer(view.text):
+        label, group = _XML_NAMES.get(element[1]) or label_of_key(element[1]), element.lastindex or 0
+        if label and element[group].strip() and fits(label.kind, element[group].strip()):
+            yield Candidate(*element.span(group), *label, "xml_element")

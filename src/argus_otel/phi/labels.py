@@ -1,0 +1,195 @@
+"""What a label says of its value. One vocabulary serves prose, JSON keys, XML tags and table headers."""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+from argus_otel.phi.context import (
+    CONTEXTUAL,
+    IN_RECORD,
+    LABELLED_IN_RECORD,
+    LIKELY,
+    PERSONAL,
+    SURE,
+    Weight,
+)
+from argus_otel.phi.lexicon import FUNCTION_WORDS, terms
+
+MAX_KEY_CHARS = 64
+
+
+class Label(NamedTuple):
+    kind: str
+    weight: Weight
+
+
+def _table(*rows: tuple[str, Weight, str]) -> dict[str, Label]:
+    """Phrases are joined without spaces, so "birth date", "birthDate" and "birthdate" are one."""
+    return {
+        phrase.replace(" ", "").strip(): Label(kind, weight)
+        for kind, weight, phrases in rows
+        for phrase in phrases.split(",")
+    }
+
+
+# These name their value by themselves.
+_LABELS = _table(
+    ("MRN", SURE, "mrn, medical record, med rec, medrec, empi"),
+    ("SSN", SURE, "ssn, social security, soc sec"),
+    ("MEMBER_ID", SURE, "mbi, hicn, medicare beneficiary"),
+    ("DOB", SURE, "dob, d o b, date of birth, birth date, birth dt, birth time, bday"),
+    ("DOB", PERSONAL, "born, birthday"),
+    ("DATE", PERSONAL, "dos, date of service, service date, admit date, admission date, date of admission"),
+    ("DATE", PERSONAL, "discharge date, date of discharge, date of death, death date, visit date, date of visit"),
+    ("DATE", PERSONAL, "deceased date time, encounter date, appointment date, surgery date, date of surgery"),
+    ("NAME", PERSONAL, "first name, last name, middle name, given name, family name, maiden name, surname"),
+    ("NAME", PERSONAL, "full name, fname, lname, legal name, preferred name, nickname"),
+    ("PHONE", PERSONAL, "phone, telephone, tel, ph, cell, mobile, cellphone, pager, callback"),
+    ("FAX", PERSONAL, "fax, facsimile"),
+    ("EMAIL", PERSONAL, "email, email address"),
+    ("ADDRESS", PERSONAL, "street, street address, home address, mailing address, address line"),
+    ("ADDRESS", LABELLED_IN_RECORD, "address, addr"),
+    ("LOCATION", LABELLED_IN_RECORD, "city, town, county, birth place, place of birth, latitude, longitude"),
+    ("LOCATION", IN_RECORD, "facility, facility name, hospital, hospital name, clinic, clinic name, employer"),
+    ("ZIP", LABELLED_IN_RECORD, "zip, zip code, postal code, post code"),
+    ("AGE", LABELLED_IN_RECORD, "age"),
+    ("NPI", LIKELY, "npi, national provider"),
+    ("LICENSE", SURE, "drivers license, driver s license, driver license, drivers licence, driver s licence"),
+    ("LICENSE", PERSONAL, "dea, passport"),
+    ("VEHICLE_ID", SURE, "vin, license plate, licence plate"),
+    ("ACCOUNT", PERSONAL, "iban, credit card, debit card"),
+    ("IP_ADDRESS", LABELLED_IN_RECORD, "ip, ip address"),
+)
+# These need "id" or "number" after them, or a value that looks like nothing but an id.
+_ID_LABELS = _table(
+    ("MRN", SURE, "patient, pt, pat, chart, mr, health record"),
+    ("MEMBER_ID", SURE, "member, mbr, subscriber, beneficiary, insured, insurance, ins, medicare, medicaid"),
+    ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
+    ("CLAIM", SURE, "claim, claim control, patient control, icn, prior auth, prior authorization, precert"),
+    ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
+    ("SSN", SURE, "ss"),
+    ("MRN", LABELLED_IN_RECORD, "record, rec, hospital, emr, ehr, medical"),
+    ("MEMBER_ID", LABELLED_IN_RECORD, "plan, group, grp, health"),
+    ("CLAIM", LABELLED_IN_RECORD, "auth, authorization, pa, referral, appeal"),
+    ("ACCOUNT", LABELLED_IN_RECORD, "visit, fin, admission, specimen, rx, prescription, billing, card"),
+    ("ID", CONTEXTUAL, "case, ref, reference, site, subject, participant, confirmation, employee, student"),
+)
+# These are sure as "account number", but software has account ids and device ids of its own.
+_NUMBER_LABELS = _table(
+    ("ACCOUNT", SURE, "account, acct"),
+    ("MEMBER_ID", SURE, "policy"),
+    ("LICENSE", SURE, "license, licence, lic, dl, certificate"),
+    ("DEVICE_ID", PERSONAL, "serial, sn, s n, device, udi, implant, imei"),
+    ("VEHICLE_ID", PERSONAL, "plate, vehicle, vehicle identification"),
+)
+_NOT_LABELS = terms("""
+    medicalpolicy clinicalpolicy coveragepolicy paymentpolicy reimbursementpolicy serveraddress peeraddress
+    clientaddress localaddress remoteaddress socketaddress macaddress memoryaddress maxage minage
+""")
+_NUMBER_WORDS = terms("number numbers no num nbr nr")
+_ID_WORDS = _NUMBER_WORDS | terms("id ids identifier identification code")
+_JOINED_ID = re.compile(r"(?<=[a-z]{3})(?:id|number|num|no)$")
+_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+
+PATIENT_ROLES = terms("""
+    patient patients pt pat member members subscriber insured beneficiary guarantor dependent enrollee claimant
+    policyholder decedent spouse mother father guardian caregiver kin emergency
+""")
+PROVIDER_ROLES = terms("""
+    provider physician doctor practitioner attending referring rendering ordering prescriber surgeon nurse pcp
+    clinician author performer requester
+""")
+ORGANISATIONS = terms("""
+    payer payor office clinic hospital facility pharmacy organization company vendor support appeals billing
+    department desk hotline helpline services
+""")
+_CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
+_PLACEHOLDERS = FUNCTION_WORDS - {"will", "may", "an", "he", "do", "to", "so", "a", "i", "s"} | terms(
+    "name string str text unknown redacted required optional value object integer number patient na nan"
+)
+
+
+def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
+    """The label that these lower-case words end with."""
+    size = len(words)
+    while size and words[size - 1] in _ID_WORDS and "".join(words[size - 2 : size]) not in _LABELS:
+        size -= 1
+    suffix = words[size:]
+    for count in range(min(size, 3), 0, -1):
+        phrase = "".join(words[size - count : size])
+        if phrase in _NOT_LABELS:
+            return None
+        if label := _LABELS.get(phrase):
+            return None if suffix and label.kind in ("NAME", "LOCATION", "ADDRESS", "AGE") else label
+        if "code" in suffix and phrase not in ("ref", "reference", "confirmation"):
+            continue
+        if (suffix or looks_like_id) and (label := _ID_LABELS.get(phrase)):
+            return label
+        if (suffix or looks_like_id) and (label := _NUMBER_LABELS.get(phrase)):
+            return label if _NUMBER_WORDS.intersection(suffix) else Label(label.kind, LABELLED_IN_RECORD)
+    if size and not suffix and (joined := _JOINED_ID.search(words[-1])):
+        return label_of([*words[:-1], words[-1][: joined.start()], joined[0]])
+    return None
+
+
+def key_words(key: str) -> list[str]:
+    return [word.lower() for word in _KEY_WORD.findall(key[-MAX_KEY_CHARS:])]
+
+
+def label_of_key(key: str) -> Label | None:
+    """The label of a field name such as `patient.dob`, `memberId` or `Last Name`."""
+    return _label_of_key(key[-MAX_KEY_CHARS:])
+
+
+def kind_of_key(key: str) -> str | None:
+    """The kind that a field holds, where its name alone says that it is about a person."""
+    label = label_of_key(key)
+    return label.kind if label and label.weight.alone else None
+
+
+@lru_cache(maxsize=2048)  # field names of up to 64 characters: under 1 MB
+def _label_of_key(key: str) -> Label | None:
+    words = key_words(key)
+    if words and words[-1].removesuffix("name") in PATIENT_ROLES | PROVIDER_ROLES and words[-1].endswith("name"):
+        words[-1:] = words[-1].removesuffix("name"), "name"
+    label, owners = label_of(words), set(words[-4:-1])
+    if words[-1:] == ["name"] and not label and words[-2:-1]:
+        if words[-2] in PATIENT_ROLES | PROVIDER_ROLES or words[-3:-1] == ["emergency", "contact"]:
+            label = Label("NAME", SURE)
+    elif words[-2:] in (["name", "first"], ["name", "last"], ["name", "given"], ["name", "family"]):
+        label = Label("NAME", PERSONAL)
+    elif not label and words[-1:] in (["first"], ["last"]) and owners & PATIENT_ROLES:
+        label = Label("NAME", SURE)
+    if not label:
+        return None
+    if owners & PROVIDER_ROLES:
+        return Label(label.kind, LIKELY if label.kind in ("NAME", "NPI") else IN_RECORD)
+    if owners & ORGANISATIONS and label.kind in _CONTACT_KINDS:
+        return Label(label.kind, IN_RECORD)
+    return Label(label.kind, SURE) if owners & PATIENT_ROLES else label
+
+
+def fits(kind: str, value: str) -> bool:
+    """Whether a field's value can be of this kind, rather than a type, a template or a description."""
+    if len(value) > 200 or any(mark in value for mark in "{}<>[]$"):
+        return False
+    words = value.lower().split()
+    digits = sum(map(str.isdigit, value))
+    match kind:
+        case "NAME":
+            plain = "_" not in value and "/" not in value and value[:1].isalpha()
+            return plain and len(words) <= 6 and _PLACEHOLDERS.isdisjoint(words)
+        case "LOCATION":
+            return len(words) <= 8 and any(map(str.isalnum, value)) and words[0] not in _PLACEHOLDERS - {"the"}
+        case "ADDRESS":
+            return len(words) > 1 and (digits > 0 or _PLACEHOLDERS.isdisjoint(words))
+        case "EMAIL":
+            return "@" in value and len(words) == 1
+        case "AGE":
+            return value.isdecimal() and 90 <= int(value) <= 125
+        case "DOB" | "DATE":
+            return digits >= 3 and len(words) <= 5 and len(value) > 4
+        case "PHONE" | "FAX":
+            return digits >= 7 and len(words) <= 6
+    return digits >= 1 and len(value) >= 3 and len(words) <= 4 and _PLACEHOLDERS.isdisjoint(words)

@@ -1,0 +1,1 @@
+"""Rules for running text. Each yields candidates; `context` decides which of them count."""

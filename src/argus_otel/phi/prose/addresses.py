@@ -1,0 +1,103 @@
+"""Street addresses and ZIP codes."""
+
+import re
+from collections.abc import Iterator
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import belongs_to_organisation, is_example
+from argus_otel.phi.prose.places import STATES, city_at, with_state
+from argus_otel.phi.view import View
+
+_STREETS = terms("street avenue ave road rd boulevard blvd lane ln parkway pkwy highway hwy terrace")
+_ALSO_WORDS = terms("""
+    st dr ct cir pl sq ter trl str drive court circle place square way trail loop alley plaza pike crescent
+""")
+STREET_WORDS = _STREETS | _ALSO_WORDS
+UNIT_WORDS = terms("apt apartment suite ste")
+BOX_WORDS = terms("box")
+ADDRESS_CUES = terms("address lives resides residing living")
+
+_NOT_IN_STREET = lexicon.FUNCTION_WORDS - {"s"} | terms("""
+    mg mm cm ml hour hours minute minutes min day days week weeks month months year years lead mile miles head
+    chest abdominal contrast times gb tb
+""")
+_NUMBER_AND_NAME = re.compile(r"(?<![\w.,/$:-])(?:\d{1,6} )?\d{1,6}[a-z]? ((?:(?:[a-z][a-z'-]*\.?|\d{1,3}(?:st|nd|rd|th)) ){1,4})$")
+_NAME_ONLY = re.compile(r"\b(?:on|at|from|near) ((?:[A-Z][a-z]+ ){1,2})$")
+_BEFORE_UNIT = re.compile(r"(?<![\w.,/$:-])\d{1,6} (?:[\w'.-]{1,24} ){0,6}[\w'.-]{1,24},?\s{1,3}$")
+_BOX = re.compile(r"\b(?:p\.? ?o\.?|post office|(?:psc|unit) \d{1,5},?) box #?\d{1,6}\b")
+_AFTER_CUE = re.compile(r"(?:(?: is| at| to)\b:?|:)\s{1,12}(?=\d{1,6} [a-z0-9])")
+_FREE_FORM = re.compile(r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)")
+_GAP = r"(?:,? |,? ?\r?\n[ ,]{0,8})"
+_UNIT = re.compile(
+    rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
+)
+_TO_POSTCODE = re.compile(rf"\.?(?:{_GAP}{{1,2}}[a-z][a-z'.-]{{0,24}}){{1,7}}{_GAP}\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d)")
+_TO_TOWN = re.compile(r"\.?(?:,| in) ")
+_TOWN = re.compile(r"Aa+(?: Aa+){0,2}(?=,|\.|\n|$)")
+_ZIP = re.compile(r" 00000(?:-0000)?(?![\w.]0|\w)")
+_TOWN_AND_STATE = re.compile(rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$")
+
+_ADDRESS = Weight("low", "high", Evidence.AGE)
+
+
+def street(view: View, word: str, start: int) -> Iterator[Candidate]:
+    """ "12 Elm Street"."""
+    end = start + len(word)
+    capitalised = view.shape.startswith("Aa", start)
+    if match := _NUMBER_AND_NAME.search(view.lower, max(0, start - 60), start):
+        if _NOT_IN_STREET.isdisjoint(match[1].split()):
+            capitalised &= not view.text[match.start(1)].islower()
+            if capitalised or word in _STREETS:
+                yield _address(view, match.start(), end, _ADDRESS, "street")
+            elif view.text[start].isupper() == view.text[match.start(1)].isupper() and match[0][1].isdigit():
+                yield _address(view, match.start(), end, CONTEXTUAL, "street")
+    elif word in _STREETS and capitalised and (match := _NAME_ONLY.search(view.text, max(0, start - 40), start)):
+        yield _address(view, match.start(1), end, CONTEXTUAL, "street_name")
+
+
+def with_unit(view: View, word: str, start: int) -> Iterator[Candidate]:
+    """A street of any language, known by the "Apt. 4" after it."""
+    match = _BEFORE_UNIT.search(view.lower, max(0, start - 80), start)
+    if match and _NOT_IN_STREET.isdisjoint(match[0].split()):
+        end = match.start() + len(match[0].rstrip(", \r\n"))
+        if (unit := _UNIT.match(view.lower, end)) and unit[0]:
+            yield _address(view, match.start(), end, _ADDRESS, "street_with_unit")
+
+
+def post_box(view: View, word: str, start: int) -> Iterator[Candidate]:
+    if match := _BOX.search(view.lower, max(0, start - 14), start + 14):
+        yield _address(view, *match.span(), _ADDRESS, "post_box")
+
+
+def cued_address(view: View, cue: str, start: int) -> Iterator[Candidate]:
+    """ "lives at 12 Via Roma"."""
+    gap = _AFTER_CUE.match(view.lower, start + len(cue))
+    if gap and (match := _FREE_FORM.match(view.text, gap.end())) and "A" in view.shape[match.start() : match.end()]:
+        yield _address(view, *match.span(), _ADDRESS, "cued_address")
+
+
+def find_zip_codes(view: View) -> Iterator[Candidate]:
+    """ "Springfield, IL 62704"."""
+    for code in _ZIP.finditer(view.shape):
+        town = _TOWN_AND_STATE.search(view.text, max(0, code.start() - 60), code.start())
+        if town and (not town["named"] or town["named"].lower().replace(" ", "_") in lexicon.REGIONS):
+            listed = city_at(view, town.start()) and not is_example(view, town.start())
+            weight = _ADDRESS if listed and not belongs_to_organisation(view, town.start()) else CONTEXTUAL
+            yield Candidate(town.start(), code.end(), "ADDRESS", IN_RECORD if "0" in view.shape[max(0, town.start() - 30) : town.start()] else weight, "town_and_zip")
+
+
+def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Candidate:
+    """The address with its unit, town, state and postcode."""
+    if unit := _UNIT.match(view.lower, end):
+        end = unit.end()
+    rest = _TO_POSTCODE.match(view.lower, end)
+    if rest and lexicon.FUNCTION_WORDS.isdisjoint(rest[0].split()[:-2]) and not {"mrn", "zip", "since", "in"} & set(rest[0].split()[-2:-1]) - ({"in"} if ", in " in rest[0] else set()):
+        end = rest.end()
+    elif gap := _TO_TOWN.match(view.lower, end):
+        town = _TOWN.match(view.shape, gap.end())
+        end = with_state(view, city_at(view, gap.end()) or (town.end() if town else end))
+    if belongs_to_organisation(view, start) or is_example(view, start):
+        weight = IN_RECORD
+    return Candidate(start, end, "ADDRESS", weight, rule)

@@ -1,0 +1,44 @@
+"""What the words just before a value say about it."""
+
+import re
+
+from argus_otel.phi.context import CONTEXTUAL
+from argus_otel.phi.labels import ORGANISATIONS, Label, label_of
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.view import BLANK, LETTERS, View
+
+_LINKS = terms("is was of on as at being reads ending ends in with last four digits")
+_BREAK = re.compile(rf"(?s).*(?:[\d;,?!|{{}}{BLANK}]|[a-z]{{5}}\. |\n\s*\n|\n(?=.*[a-z]))")
+_SOFTWARE = terms("""
+    request req trace span parent session run job task process thread message call tool user order transaction
+    correlation event commit build model file response error node tenant project issue ticket payer tax product
+""")
+_EXAMPLE = re.compile(r"\b(?:e\.? ?g\b|example|for instance|format(?:ted)?\b|placeholder)[^\n.]{0,3}[^\n.;)]{0,25}$")
+_OURS = ORGANISATIONS | terms("our us center institute foundation line staff team questions information")
+
+
+def label_before(view: View, start: int, looks_like_id: bool = False) -> Label | None:
+    before = view.before(start, 48)
+    if clause := _BREAK.match(before):
+        before = before[clause.end() :]
+    words = before.replace("#", " no ").encode().translate(LETTERS).decode().split()
+    while words and words[-1] in _LINKS:
+        words.pop()
+    if not words:
+        return None
+    label = label_of(words, looks_like_id)
+    if not label and words[-1] in ("id", "identifier", "no") and _SOFTWARE.isdisjoint(words[-3:]):
+        in_prose = '"' not in before[-6:] and not before.rstrip(" :=").endswith("_id")
+        return Label("ID", CONTEXTUAL) if in_prose and (looks_like_id or words[-1] != "no") else None
+    return label
+
+
+def is_example(view: View, start: int) -> bool:
+    """As in a tool's description: "the member id, e.g. XYZ123456"."""
+    return bool(_EXAMPLE.search(view.before(start, 44)))
+
+
+def belongs_to_organisation(view: View, start: int) -> bool:
+    """As in "call our office at": such a phone number or address is no patient's."""
+    words = view.before(start, 60).encode().translate(LETTERS).decode().split()[-7:]
+    return not _OURS.isdisjoint(words) and not {"patient", "home", "my", "his", "her", "cell"} & set(words[-4:])

@@ -1,0 +1,59 @@
+"""E-mail addresses, personal URLs and IPv6 addresses."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from ipaddress import IPv6Address
+
+from argus_otel.phi.context import IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import belongs_to_organisation, is_example, label_before
+from argus_otel.phi.view import View
+
+_DOMAIN = re.compile(r"@(?:[a-z0-9-]{1,63}\.){1,6}(?!py\b|png\b|js\b|jpg\b)[a-z]{2,24}\b(?![(:]\w)")
+_MAILBOX = re.compile(r"[a-z0-9](?:[a-z0-9._%+-]|'(?=[a-z]{2,20}[@.\d])(?<=\b[od]'))*$")
+_ROLE_MAILBOXES = terms("""
+    admin appeals billing care claims compliance contact email example foo git hello help helpdesk info mail name
+    no-reply noreply office privacy root sales security service support team user username you your
+""")
+
+_URL = re.compile(r"""(?:https?://|www\.)[^\s"'<>|^~*\\\0]{3,500}(?<![.,;:!?)\]}])""")
+_PROFILE = re.compile(
+    r"(?:[./](?:facebook|instagram|twitter|tiktok|gofundme)\.com|linkedin\.com/in|caringbridge\.org)/[\w@]"
+)
+_PERSONAL_PATH = re.compile(r"[/.](?:my)?(?:patient|portal|chart|profile|member|user|record|result|photo)s?\b.*[/=][\w-]")
+_OWNER = re.compile(r"\b(?:my|his|her|patient'?s?|personal) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?)\b")
+_IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
+
+
+def find_internet(view: View) -> Iterator[Candidate]:
+    lower = view.lower
+    if "@" in lower:
+        yield from _emails(view)
+    if "://" in lower or "www." in lower:
+        for url in _URL.finditer(lower):
+            if _PROFILE.search(url[0]) or _OWNER.search(view.before(url.start())):
+                yield Candidate(*url.span(), "URL", LIKELY, "personal_url")
+            elif lower[url.start() - 1] not in "\"'" and _PERSONAL_PATH.search(url[0][:120]):
+                yield Candidate(*url.span(), "URL", Weight(None, "low", Evidence.AGE), "portal_url")
+    for address in _IPV6.finditer(lower):
+        with suppress(ValueError):
+            IPv6Address(lower[address.start() - 4 : address.end()])
+            yield Candidate(address.start() - 4, address.end(), "IP_ADDRESS", LIKELY, "ipv6")
+
+
+def _emails(view: View) -> Iterator[Candidate]:
+    for domain in _DOMAIN.finditer(view.lower):
+        before = view.before(domain.start(), 64)
+        mailbox = _MAILBOX.search(before, before.rfind(" ") + 1)
+        if not mailbox:
+            continue
+        start = domain.start() - len(mailbox[0])
+        label = label_before(view, start)
+        if mailbox[0] in _ROLE_MAILBOXES or is_example(view, start):
+            weight = IN_RECORD
+        elif label and label.kind == "EMAIL" and not belongs_to_organisation(view, start):
+            weight = SURE
+        else:
+            weight = Weight("low", "high", Evidence.AGE)
+        yield Candidate(start, domain.end(), "EMAIL", weight, "email")

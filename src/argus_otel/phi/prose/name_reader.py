@@ -1,0 +1,131 @@
+"""Read the words at an offset as far as they can be one person's name."""
+
+import re
+from typing import NamedTuple
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.prose.dates import MONTHS
+from argus_otel.phi.prose.vocabulary import JARGON
+from argus_otel.phi.view import View
+
+MAX_WORDS = 5
+
+_WORD = re.compile(r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)")
+_NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|[OD]')?[A-Z][a-z]*(?:['-][A-Za-z][a-z]*)*")
+_VOWEL = re.compile("[aeiouy]")
+_MEDICAL_ENDING = re.compile(r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$")
+_SUFFIX = re.compile(r",? (?:jr|sr|ii|iii)\b")
+_NEVER = JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"} | lexicon.TITLES | {"md", "rn", "np"}
+
+
+class Word(NamedTuple):
+    text: str
+    end: int
+    initial: bool = False
+    given: bool = False
+    surname: bool = False
+    common: bool = False
+    ordinary: bool = False
+    """It is in the dictionary."""
+    everyday: bool = False
+
+    @property
+    def listed(self) -> bool:
+        return self.given or self.surname
+
+    @property
+    def distinct(self) -> bool:
+        """More likely a name than a word."""
+        return not self.initial and not self.everyday and (self.common or not self.ordinary)
+
+
+class Name(NamedTuple):
+    start: int
+    end: int
+    words: list[Word]
+    capitalised: bool
+    """Written as "Smith". In "SMITH" and "smith", case tells nothing."""
+
+
+def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
+    """`trusted` says that a name must start here, as after "Mrs.", so any capitalised word will do."""
+    text, position = view.text, start
+    words: list[Word] = []
+    case = ""
+    while len(words) < MAX_WORDS and (match := _WORD.match(text, position)):
+        written, end = match[0], match.end()
+        lower = written.lower()
+        if len(written) == 1:
+            dotted = text.startswith(".", end)
+            if not _is_initial(view, written, end, case, dotted):
+                break
+            words.append(Word(lower, end, initial=True))
+            end += dotted
+            position = end + text.startswith(" ", end)
+            continue
+        if not (lower in lexicon.PARTICLES and text.startswith(" ", end) and (words or trusted)):
+            own_case = "lower" if written == lower else "upper" if written.isupper() else "title"
+            if own_case == "title" and not _NAME_CASE.fullmatch(written):
+                break
+            word = describe(lower, end)
+            shouted_surname = own_case == "upper" and case == "title" and word.surname and len(lower) > 3
+            if case not in ("", own_case) and not shouted_surname:
+                break
+            if not _can_follow(words, word, own_case == "title", trusted) or (words and text.startswith(":", end) and word.ordinary):
+                break
+            words.append(word)
+            case = case or own_case
+        elif lower in ("le", "du", "di") and not text[end + 1 : end + 2].isupper():
+            words.append(describe(lower, end))
+            break
+        if not text.startswith(" ", end):
+            break
+        position = end + 1
+    if not case:
+        return None
+    end = words[-1].end
+    if suffix := _SUFFIX.match(view.lower, end):
+        end = suffix.end()
+    return Name(start, end, words, case == "title")
+
+
+def describe(word: str, end: int = 0) -> Word:
+    if "-" in word:
+        parts = [describe(part) for part in word.split("-")]
+        return Word(
+            word,
+            end,
+            given=all(part.given for part in parts),
+            surname=all(part.listed or not part.ordinary for part in parts) and any(part.listed for part in parts),
+            common=all(part.common for part in parts),
+            ordinary=any(part.ordinary and not part.common for part in parts) and not all(part.listed for part in parts),
+        )
+    plain = word.replace("'", "")
+    ordinary = plain in lexicon.DICTIONARY
+    given, surname = plain in lexicon.GIVEN_NAMES, plain in lexicon.SURNAMES
+    common = (given or surname) and plain in lexicon.COMMON_NAMES
+    if not (ordinary or given or surname):
+        ordinary = len(plain) < 3 or not _VOWEL.search(plain) or bool(_MEDICAL_ENDING.search(plain)) or plain in lexicon.EPONYMS
+    return Word(word, end, False, given, surname, common, ordinary, ordinary and plain in lexicon.EVERYDAY)
+
+
+def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> bool:
+    if view.text[end : end + 1] in ("/", "'", "-", "&") and not view.lower.startswith("'s", end):
+        return False  # "w/", "I'm", "x-ray"
+    if letter.islower() and case in ("title", "upper"):
+        return False
+    return dotted or (letter not in "aAiI" and bool(case)) or (case == "title" and view.shape.startswith(" Aa", end))
+
+
+def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool) -> bool:
+    full_words = sum(not earlier.initial for earlier in words)
+    if word.text in _NEVER or (words and word.text in MONTHS and not word.common):
+        return False
+    after_last_initial = bool(full_words) and words[-1].initial  # "Anna S. Started on ..."
+    if word.text in lexicon.FUNCTION_WORDS:
+        return capitalised and not after_last_initial and (word.text in ("will", "may") or (trusted and not words and word.surname))
+    if not word.ordinary:
+        return capitalised or full_words < 2 or word.listed
+    if capitalised:
+        return word.common or (word.listed and not (word.everyday and (after_last_initial or full_words > 1))) or (trusted and not full_words)
+    return (word.common and not (word.everyday and full_words > 1)) or (word.listed and not word.everyday and full_words < 2)

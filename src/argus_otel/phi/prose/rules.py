@@ -1,0 +1,53 @@
+"""Which word sets off which rule. Text is split once, and a rule runs only at its own words."""
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.context import Candidate
+from argus_otel.phi.prose import addresses, dates, names, places
+from argus_otel.phi.prose.internet import find_internet
+from argus_otel.phi.prose.numbers import find_numbers
+from argus_otel.phi.prose.vocabulary import JARGON
+from argus_otel.phi.view import View
+
+Rule = Callable[[View, str, int], Iterator[Candidate]]
+
+_TRIGGERS: list[tuple[Iterable[str], Rule]] = [
+    (lexicon.TITLES, names.titled_name),
+    (names.CUES_BEFORE, names.cued_name),
+    (names.CUES_AFTER, names.name_before),
+    (dates.MONTHS, dates.written_date),
+    (dates.AGE_WORDS, dates.great_age),
+    (places.FACILITY_HEADS, places.facility),
+    (places.PREPOSITIONS, places.place_after),
+    (addresses.STREET_WORDS, addresses.street),
+    (addresses.UNIT_WORDS, addresses.with_unit),
+    (addresses.BOX_WORDS, addresses.post_box),
+    (addresses.ADDRESS_CUES, addresses.cued_address),
+]
+
+
+@cache
+def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
+    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(lexicon.GIVEN_NAMES.read(), (names.given_name,))
+    for word in lexicon.FUNCTION_WORDS | (JARGON - {"ana", "ada"}):
+        rules.pop(word, None)
+    for words, rule in _TRIGGERS:
+        rules |= {word: (*rules.get(word, ()), rule) for word in words}
+    return rules
+
+
+def find_in_prose(view: View) -> list[Candidate]:
+    found: list[Candidate] = []
+    rules = _rules_by_word()
+    for word, start in view.words(rules.__contains__):
+        for rule in rules[word]:
+            found += rule(view, word, start)
+    if " " in view.text:
+        found += names.unlisted_names(view)
+    if "0" in view.shape:
+        found += find_numbers(view)
+        found += addresses.find_zip_codes(view)
+    found += find_internet(view)
+    return found
