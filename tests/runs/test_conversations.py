@@ -3,9 +3,11 @@ from contextvars import Context
 
 import openai
 import pytest
+from opentelemetry.sdk.trace.export import BatchSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 
 from argus_otel import escalate, record_outcome
-from tests.runs.support import assemble, faults, finished
+from tests.runs.support import assemble, call, faults, finished
 from tests.support.provider import chat_reply, error_reply
 
 
@@ -131,5 +133,15 @@ def test_in_collector_mode_the_process_keeps_its_conversations(argus, chat):
     record_outcome(True)
     capture.finish()
     late = []
-    assert assemble(capture.spans, conversations=False, on_late_outcome=late.append) == late == []
+    assert assemble(capture.spans, skip_counted=True, on_late_outcome=late.append) == late == []
     assert capture.total("argus.runs", {"argus.outcome.source": "recorded"}) == 1
+
+
+def test_more_conversations_than_the_export_queue_holds_end_at_shutdown(argus):
+    capture = argus(scrub="off")
+    for _ in range(2500):
+        call(capture)
+    exporter = InMemorySpanExporter()
+    capture.tracer_provider.add_span_processor(BatchSpanProcessor(exporter, 1024, max_export_batch_size=1024))
+    capture.finish()
+    assert len(exporter.get_finished_spans()) == 2500

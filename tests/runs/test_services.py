@@ -62,8 +62,19 @@ def test_a_called_service_reports_no_second_run(services):
 def test_in_collector_mode_the_pieces_are_evaluated_together(services):
     supervisor, specialist = services(runs="collector")
     assert supervisor.runs == specialist.runs == supervisor.points("argus.runs") == []
-    (run,) = assemble(supervisor.spans + specialist.spans)
+    (run,) = assemble(supervisor.spans + specialist.spans, skip_counted=True)
     assert (run.asf, run.cost, run.partial) == (1, 3, None)
+
+
+def test_a_worker_leaves_out_what_a_process_has_counted(argus):
+    capture = argus()
+    serve(capture, GATEWAY)
+    with capture.tracer.start_as_current_span("POST /code"):
+        call(capture)
+    record_outcome(True, run_id=f"{'3' * 32}-{'4' * 16}", workflow="claim")
+    late = []
+    for spans in (capture.spans, [span for span in capture.spans if span.name != "argus.run"], capture.runs):
+        assert assemble(spans, on_late_outcome=late.append, skip_counted=True) == late == []
 
 
 def test_behind_a_gateway_a_service_has_runs(argus):

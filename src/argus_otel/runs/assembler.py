@@ -54,7 +54,8 @@ class Assembler:
 
     For files, `add` every span and then `flush`. For a stream, also give the time to `add` and call `advance`.
     Past `max_bytes` the traces that have been quiet longest are finished early.
-    With `conversations=False`, calls that have no parent are left to the process that made them.
+    `skip_counted` leaves out what the app's own process has counted: its runs, unless it is in collector
+    mode, and its conversations in any mode.
     """
 
     def __init__(
@@ -65,6 +66,7 @@ class Assembler:
         on_notice: Callable[[Notice], object] = ignore,
         *,
         max_bytes: int = MAX_BYTES,
+        skip_counted: bool = False,
         conversations: bool = True,
     ) -> None:
         self._limits = config.runs
@@ -72,7 +74,7 @@ class Assembler:
         roomy = structs.replace(config.runs, max_open=config.runs.max_held_spans)
         self._engine = Engine(structs.replace(config, runs=roomy), on_run, on_late_outcome, on_notice)
         self._max_bytes = max_bytes
-        self._conversations = conversations
+        self._skip_counted = skip_counted or not conversations
         self._settling: OrderedDict[int, _Trace] = OrderedDict()
         self._waiting: OrderedDict[int, _Trace] = OrderedDict()  # quiet, but with spans missing
         self._finished: set[int] = set()
@@ -148,24 +150,22 @@ class Assembler:
         return trace.count > 0
 
     def _finish(self, tree: Tree, now: float) -> None:
-        root = tree.root
-        own = hash((root.trace_id, root.span_id))
-        if self._was_finished(own) or (tree.conversation and not self._conversations):
+        root, trace_id = tree.root, tree.root.trace_id
+        if self._was_finished(trace_id, root.span_id):
             return
-        if self._was_finished(hash((root.trace_id, root.inside or root.parent_id))) and tree.may_grow:
-            self._engine.leave_out(tree.spans, "late")
-            return
-        if tree.broken and not tree.declared and self._was_finished(hash((root.trace_id,))):
+        stray = tree.broken and not tree.declared and self._was_finished(trace_id, 0)
+        if stray or (tree.may_grow and self._was_finished(trace_id, root.inside or root.parent_id)):
             self._engine.leave_out(tree.spans, "late")
             return
         if len(self._finished) > _REMEMBERED:
             self._finished_earlier, self._finished = self._finished, set()
+        remembered = [span.span_id for span in tree.spans if span.role is Role.OUTCOME]
         if tree.is_run and not tree.is_piece:
-            self._finished.update((own, hash((root.trace_id,))))
-        self._finished.update(
-            hash((root.trace_id, span.span_id)) for span in tree.spans if span.role is Role.OUTCOME
-        )
-        self._engine.finish(tree, now)
+            remembered += [root.span_id, 0]  # 0 stands for any run of the trace
+        self._finished.update(hash((trace_id, span_id)) for span_id in remembered)
+        if not (self._skip_counted and tree.counted):
+            self._engine.finish(tree, now)
 
-    def _was_finished(self, key: int) -> bool:
+    def _was_finished(self, trace_id: int, span_id: int) -> bool:
+        key = hash((trace_id, span_id))
         return key in self._finished or key in self._finished_earlier

@@ -71,7 +71,9 @@ class Evaluator:
                 attempts.append(Attempt(span.end, "model", step, True))
             if not span.failed:
                 attempts.append(Attempt(span.end, "model", step, False))
-        attempts += tool_attempts([span for span in steps if span.role is Role.TOOL], calls)
+        tools = [span for span in steps if span.role is Role.TOOL]
+        if tools or any(call.results for _, call in calls):
+            attempts += tool_attempts(tools, calls)
 
         taken = _steps_taken(steps, calls)
         escalated_at = min(escalated_at, next((time for time, name in taken if rules.escalates(name)), inf))

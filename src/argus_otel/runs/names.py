@@ -31,6 +31,8 @@ CASE_HASH = "argus.run.case_hash"
 KEY_FINGERPRINT = "argus.run.key_fingerprint"
 CONVERSATION = "argus.conversation.run_id"
 """On a call with no parent, and on its outcome and escalation: the run that the process joined it to."""
+COUNTED = "argus.run.counted"
+"""On a root or an outcome that its own process counts, so that `serve` does not count it again."""
 REPEAT = "argus.run.repeat"
 """On another instrumentor's model span, when the same call is traced in another trace."""
 

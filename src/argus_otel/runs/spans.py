@@ -96,6 +96,7 @@ class SpanRecord(Struct, array_like=True, gc=False):
     conversation: str = ""
     detail: Call | ForeignCall | Subject | Verdict | Summary | Outbound | None = None
     sampled: bool = True
+    counted: bool = False
 
 
 def read_span(
@@ -131,6 +132,7 @@ def read_span(
         remote_parent and parent_id != 0,
         service,
     )
+    record.counted = names.COUNTED in attributes
     run = attributes.get(names.RUN_ID)
     if run and (ids := parse_run_id(run)) and ids[1] != span_id:
         record.inside = ids[1]

@@ -25,6 +25,12 @@ class Tree:
         self.broken = False
         """A span of it is known to be missing."""
 
+    @classmethod
+    def of(cls, span: SpanRecord) -> "Tree":
+        tree = cls(span)
+        tree.spans.append(span)
+        return tree
+
     @property
     def declared(self) -> bool:
         return self.root.role in RUN_ROOTS
@@ -48,7 +54,14 @@ class Tree:
         """The run that this is one turn of, if any."""
         if self.declared:
             return ""
-        return next((span.conversation for span in self.spans if span.conversation), "")
+        return self.root.conversation or next(
+            (span.conversation for span in self.spans if span.conversation), ""
+        )
+
+    @property
+    def counted(self) -> bool:
+        """The process that made it has put it in its own metrics."""
+        return self.root.counted or any(span.conversation or span.role is Role.SUMMARY for span in self.spans)
 
     @property
     def may_grow(self) -> bool:

@@ -1,5 +1,6 @@
 """The span processor that turns a process's spans into runs."""
 
+import atexit
 import os
 import threading
 import time
@@ -18,7 +19,7 @@ from opentelemetry.trace import SpanKind
 from argus_otel import errors
 from argus_otel.runs import names
 from argus_otel.runs.conversations import Conversations
-from argus_otel.runs.dialects import DETACHED_LIBRARY, Role
+from argus_otel.runs.dialects import DETACHED_LIBRARY, RUN_ROOTS, Role
 from argus_otel.runs.engine import Engine
 from argus_otel.runs.identity import run_id
 from argus_otel.runs.run import Run
@@ -26,12 +27,14 @@ from argus_otel.runs.spans import Call, SpanRecord
 from argus_otel.settings import Settings, active_settings
 from argus_otel.telemetry import background, scope
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.run_forest import Forest
+from argus_otel.telemetry.run_forest import Forest, is_outermost
 from argus_otel.telemetry.run_metrics import RunMetrics
 from argus_otel.telemetry.run_span import emit_run_span
 from argus_otel.telemetry.sdk_internals import attributes_of, get_meter, set_attributes
 from argus_otel.version import __version__
 
+_BATCH = 1000  # reports, half of them spans
+_SHUTDOWN_SECONDS = 5
 _processors: WeakSet["ArgusSpanProcessor"] = WeakSet()
 
 
@@ -50,6 +53,7 @@ class ArgusSpanProcessor(SpanProcessor):
         meter_provider: metrics.MeterProvider | None = None,
     ) -> None:
         self._settings = settings or active_settings()
+        self._tracer_provider = tracer_provider
         self._tracer = trace.get_tracer(call_names.SCOPE, __version__, tracer_provider)
         meter = get_meter(meter_provider or metrics.get_meter_provider(), call_names.SCOPE, __version__)
         self._metrics = RunMetrics(meter)
@@ -60,6 +64,8 @@ class ArgusSpanProcessor(SpanProcessor):
         _processors.add(self)
         background.start()
         background.every_second(self._advance)
+        if settings is None:  # without the instrumentor, the meter provider could be the first to stop
+            atexit.register(self.force_flush)
 
     def _reset(self) -> None:
         config = self._settings.config
@@ -119,8 +125,8 @@ class ArgusSpanProcessor(SpanProcessor):
                 elif node.span is None or node.owner is not self._forest.open:
                     return  # evicted, or the parent process's
                 record = self._forest.read(node, span)
-                if record.role >= Role.MODEL:
-                    self._converse(node, span, record)
+                if record.role or node.held:
+                    self._annotate(node, span, record)
                 self._forest.end(node, record)
             if self._reports:
                 self._report()
@@ -140,8 +146,14 @@ class ArgusSpanProcessor(SpanProcessor):
 
     def shutdown(self) -> None:
         background.drain()
-        self._locked(self._forest.flush)
-        self._locked(self._engine.flush)
+        with errors.contained("runs"):
+            with self._lock:
+                self._forest.flush()
+                self._engine.flush()
+                reports = list(self._reports)
+                self._reports.clear()
+            self._report_in_batches(reports)
+        background.drain()
 
     def _advance(self) -> None:
         self._locked(self._forest.advance)
@@ -153,20 +165,29 @@ class ArgusSpanProcessor(SpanProcessor):
                 job()
             self._report()
 
-    def _converse(self, node: scope.Node, span: Span, record: SpanRecord) -> None:
-        """Join a call with no parent to its conversation, and write that on the span for `report`."""
+    def _annotate(self, node: scope.Node, span: Span, record: SpanRecord) -> None:
+        """Write on the span what only this process knows, for `report` and `serve`."""
+        attributes = attributes_of(span)
         if record.role is Role.OUTCOME:
             self._conversations.conclude(record.conversation)
-        elif type(record.detail) is Call and not scope.scope_of(node.parent).in_run:
-            attributes = attributes_of(span)
+        if type(record.detail) is Call and not scope.scope_of(node.parent).in_run:
             node.conversation = record.conversation = self._conversations.join(
                 run_id(record.trace_id, record.span_id),
                 attributes.get(call_names.FOLLOWS, ()),
                 attributes.get(call_names.LEADS, ()),
                 node.hint,
             )
-            if record.sampled:  # SDK 1.45 has closed the public setter by now
-                set_attributes(span, {**attributes, names.CONVERSATION: node.conversation})
+            note: dict[str, Any] = {names.CONVERSATION: node.conversation}
+        elif self._settings.runs == "process" and (
+            node.parent is None
+            or record.role is Role.OUTCOME
+            or (record.role in RUN_ROOTS and is_outermost(node))
+        ):
+            note = {names.COUNTED: True}
+        else:
+            return
+        if record.sampled:  # SDK 1.45 has closed the public setter by now
+            set_attributes(span, {**attributes, **note})
 
     def _on_run(self, run: Run) -> None:
         self._reports.append(partial(self._metrics.run, run))
@@ -182,6 +203,15 @@ class ArgusSpanProcessor(SpanProcessor):
                 return
             report()
 
+    def _report_in_batches(self, reports: list[Callable[[], object]]) -> None:
+        """Thousands of conversations may end at once, which would overflow the exporter's queue."""
+        flush = getattr(self._tracer_provider or trace.get_tracer_provider(), "force_flush", None)
+        patience = time.monotonic() + _SHUTDOWN_SECONDS
+        for number, report in enumerate(reports, 1):
+            report()
+            if flush and number % _BATCH == 0 and time.monotonic() < patience:
+                flush()
+
     def _name_service(self, resource: Any) -> None:
         self._named = True
         scope.name_service(str(resource.attributes.get("service.name", "unknown_service")))
@@ -189,6 +219,7 @@ class ArgusSpanProcessor(SpanProcessor):
 
 def _forget_parents_runs() -> None:
     scope.latest.set(None)
+    scope.detached.set(None)
     for processor in _processors:
         processor._reset()
 

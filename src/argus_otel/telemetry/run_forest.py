@@ -18,7 +18,7 @@ from argus_otel.runs.spans import SpanRecord, read_span
 from argus_otel.runs.trees import Tree, split
 from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry.scope import NODE, Node, callers_run, node_of, scope_of
-from argus_otel.telemetry.sdk_internals import attributes_of
+from argus_otel.telemetry.sdk_internals import attributes_of, plain
 
 _OUTBOUND = (SpanKind.CLIENT, SpanKind.PRODUCER)
 _ERROR = StatusCode.ERROR
@@ -79,7 +79,7 @@ class Forest:
             kind = span.kind.value + 1
             record = read_span(*place, span.name, *times, attributes, failed, kind, remote, "", scope)
         if record.role or node.held:
-            record.service = str(span.resource.attributes.get("service.name", ""))
+            record.service = str(plain(span.resource.attributes).get("service.name", ""))
             record.sampled = ids.trace_flags.sampled
         return record
 
@@ -147,7 +147,7 @@ class Forest:
         self._held -= len(spans)
         root = spans[-1]
         root.remote_parent = root.parent_id != 0
-        for tree in split(spans):
+        for tree in split(spans) if len(spans) > 1 else [Tree.of(root)]:
             if not self._wanted(tree):
                 continue
             if node.spent:
@@ -170,8 +170,13 @@ class Forest:
 
     def _cut(self, nodes: list[Node], reason: Notice | None) -> None:
         """End these now, with all that is open in their runs."""
-        cut = {_root_of(node) for node in nodes}
-        doomed = [node for node in self.open.values() if _root_of(node) in cut]
+        root_of: dict[Node, Node] = {}  # the outermost workflow or agent, else the local root
+        for node in self.open.values():
+            root_of[node] = (
+                node if node.parent is None or is_outermost(node) else root_of.get(node.parent, node)
+            )
+        cut = {root_of[node] for node in nodes}
+        doomed = [node for node, root in root_of.items() if root in cut]
         for node in reversed(doomed):
             if node.span is not None:
                 node.record, node.span = self.read(node, node.span), None
@@ -182,12 +187,9 @@ class Forest:
                     self._engine.notice(reason)
 
 
-def _root_of(node: Node) -> Node:
-    """The outermost workflow or agent, else the local root."""
-    declared = scope_of(node).declared
-    while node.parent is not None and scope_of(node.parent).declared == declared:
-        node = node.parent
-    return node
+def is_outermost(node: Node) -> bool:
+    """Whether it is a workflow or an agent with none around it."""
+    return scope_of(node).declared and not scope_of(node.parent).declared
 
 
 def _start_of(node: Node) -> int:
