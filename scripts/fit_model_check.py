@@ -1,6 +1,6 @@
 """Fit how the NLI judge joins the model's view with the fast score, and print cross-validated figures.
 
-Needs argus-otel[nli] and scikit-learn. It reads a seeded sample of each set, in about 15 minutes of one core.
+Needs argus-otel[nli] and scikit-learn. It reads a seeded sample of each set, in about 10 minutes of one core.
 
 OMP_NUM_THREADS=1 python -m scripts.fit_model_check DATA
 """
@@ -18,7 +18,7 @@ from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.garvis.judge_nli import WEIGHTS, NLIJudge, blend
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, Item, auroc, folds, own_sets, public_sets
 
-SAMPLE = 300
+SAMPLE = 200
 
 
 class Row(NamedTuple):

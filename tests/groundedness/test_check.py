@@ -65,6 +65,8 @@ def test_most_answers_that_add_something_miss_the_line():
         ('{"seen": 1741000000}', "Seen on March 3, 2025.", "Seen on March 9, 2025."),
         ("Visit\nMay 4, 2025", "The visit is on 5/4/2025.", "The visit is on 5/5/2025."),
         ("He was hurt when he fell.", "He was hurt when he fell.", "He was not hurt when he fell."),
+        ("The risk of stroke is 10%.", "There is a 10% risk of stroke.", "There is a 20% risk of stroke."),
+        ("The amount is $70.", '{"transaction_amount": 70}', '{"transaction_amount": 90}'),
         ("Today is May 4 and surgery is tomorrow.", "Surgery is on May 5.", "Surgery is on May 6."),
         ("The visit was $100 and the lab $200.", "That comes to $300.", "That comes to $310."),
         ("The diagnosis is E11.9.", "The diagnosis is E119.", "The diagnosis is E11.65."),

@@ -34,6 +34,8 @@ _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
 _CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
 _LONG_ID = re.compile(r"(?:\D*+\d){3}|(?!ICD|COVID)[A-Z\d_-]{6,}$|[^_]*+_")
 _SHORT_ID = re.compile(r"[A-Z]{1,2}-?\d\d$")
+_ODDS = re.compile("probab|confiden|likel|certainty|chance|risk")
+_SETTING = re.compile(r"limit$|page|timeout|max_|top_|offset|radius|seconds")
 _EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
 
 
@@ -51,9 +53,8 @@ class Facts:
         """Words that supported values account for: a date's month, or the description of a code."""
 
     def judge(self, value: Value, statement: Statement) -> Verdict:
-        verdict = (
-            self._stated(value, statement) if self._is_stated(value) else self._unstated(value, statement)
-        )
+        judge = self._stated if self._is_stated(value) else self._unstated
+        verdict = judge(value, statement)
         if verdict != "wrong" and not value.number:
             self.vouched.append(statement.text[value.start : value.end])
         return verdict
@@ -87,7 +88,7 @@ class Facts:
         text = statement.text
         before = f"{statement.field[-80:]} {text[max(0, value.start - 80) : value.start]}".lower()
         around = before + text[value.start : value.end + 40].lower()
-        if _EXAMPLE.search(before) or _is_judgement(value, statement, around):
+        if _EXAMPLE.search(before) or self._is_judgement(value, statement, around):
             return "left out"
         if not self._may_search():
             return "wrong"
@@ -106,6 +107,19 @@ class Facts:
         if may_be_total and (verdict := self._total(value)):
             return verdict
         return self._number(value, statement, hedged=bool(_HEDGE.search(before)))
+
+    def _is_judgement(self, value: Value, statement: Statement, around: str) -> bool:
+        """A probability, a priority or a page size: the model's to choose."""
+        if statement.field and not statement.worded and value.kind == "number":
+            field = statement.field[-80:].lower()
+            if statement.is_argument and _SETTING.search(field):
+                return True
+            return bool(JUDGEMENT.search(field)) or ("score" in field and value.number <= 1)
+        cue = _ODDS.search(around) if value.kind == "percent" or 0 < value.number < 1 else None
+        if cue and cue[0] in ("risk", "chance") and self._may_search():  # these may be quoted from a study
+            word = encode(cue[0])
+            return not re.search(f"{word}[^.]{{0,3}}#|#.{word}", self._evidence.coded)
+        return bool(cue)
 
     def _id(self, value: Value, statement: Statement) -> Verdict:
         written = statement.text[value.start : value.end]
@@ -127,13 +141,9 @@ class Facts:
         # "A1c", "Q3" and "CO-45" are words as much as ids, and may be spelled in other ways.
         if encode(written) in self._evidence.coded:
             return "supported"
-        return (
-            "wrong"
-            if _SHORT_ID.match(written) or not value.needs
-            else "doubtful"
-            if statement.worded
-            else "left out"
-        )
+        if _SHORT_ID.match(written) or not value.needs:
+            return "wrong"
+        return "doubtful" if statement.worded else "left out"
 
     def _total(self, value: Value) -> Verdict | None:
         shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
@@ -154,13 +164,13 @@ class Facts:
         step = 0 if is_dose and not hedged else _precision(written, value, hedged)
         if totals.is_rounded(value.number, step, self._series):
             return "supported"
-        # The sources may spell it out.
-        if encode(f"{written} dollars" if value.kind == "money" and " " not in written else written) in coded:
+        spelled = f"{written} dollars" if value.kind == "money" and " " not in written else written
+        if (value.number <= 100 or " " in written) and encode(spelled) in coded:
             return "supported"
         if is_dose or value.kind in ("money", "percent"):
             return "wrong"
-        if not statement.worded and not statement.field:
-            return "left out"  # advice, such as "I suggest modifier 25"
+        if not statement.worded and (not statement.field or " " in text):
+            return "left out"  # in advice ("I suggest modifier 25") or in a query that the model wrote
         if value.number > _SMALL or value.number % 1:
             return "wrong"
         if statement.is_argument:
@@ -209,14 +219,6 @@ class Facts:
         )
 
 
-def _is_judgement(value: Value, statement: Statement, around: str) -> bool:
-    """A probability, a priority or a page size: the model's to choose."""
-    if statement.field and not statement.worded and value.kind == "number":
-        field = statement.field[-80:].lower()
-        return bool(JUDGEMENT.search(field)) or ("score" in field and value.number <= 1)
-    return (value.kind == "percent" or 0 < value.number < 1) and bool(JUDGEMENT.search(around))
-
-
 def _has_other_role(value: Value, role: str, coded: str) -> bool:
     """The answer says "paid $500" where the sources say "billed $500, paid $300"."""
     number = encode(value.needs[0])
@@ -227,9 +229,8 @@ def _has_other_role(value: Value, role: str, coded: str) -> bool:
 
 def _label(value: Value, statement: Statement) -> str:
     """The coded word that stands before the value."""
-    return encode(statement.text[max(0, value.start - 24) : value.start] or statement.field[-24:]).rstrip(
-        ":"
-    )[-1:]
+    before = statement.text[max(0, value.start - 24) : value.start] or statement.field[-24:]
+    return encode(before).rstrip(":")[-1:]
 
 
 def _labels(word: str, what: str, coded: str) -> bool:

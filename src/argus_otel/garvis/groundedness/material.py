@@ -17,17 +17,27 @@ _FRAME = re.compile(
 _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
 _PREMISE = re.compile(r"(?:given|remember|assume|suppose|know) that ")
 _FIGURE = re.compile(r" (?:is|was|are|were) (?:an? )?\$?\d")
-_NO_STATEMENT = re.compile(
-    r"(?:\d{1,2}[.)] ?)?(?:(?:(?:hi|hello|hey)(?: there)?|thanks|thank you|good \w+|ok|okay|yes|no|sure|now|then|also|first"
-    r"|additionally|finally|and|but|or|so(?! much)|again|so much|world|that's all|ping|test)\b[ ,.!]*)*+(?:$"
-    r"|you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work| excel| speciali\w+)\b"
+_OPENER = (
+    r"(?:hi|hello|hey)(?: there| world)?|thanks|thank you|so much|that's all|good \w+|ok|okay|yes|no|sure|ping|test"
+    r"|now|then|also|first|additionally|finally|and|but|or|so|again"
+)
+_ABOUT_THE_MODEL = (
+    r"you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work| excel)\b"
     r"|your (?:\w+ )?(?:task|job|role|goal|name|answers?|responses?|repl|output|tone)"
-    r"|(?:the|this|it|they|each|all|these)(?: \w+){0,2} (?:should|must)\b(?!.*\d)|i(?:'ll| will)\b(?!.*\d)"
-    r"|my first (?:\w+ )?(?:request|question|command|sentence)|.{0,120}\b(?:i want you|you (?:will|should|must)|your (?:task|job|role|goal))\b(?!.*\d)"
-    r"|(?:this|it) (?:could|may|can|will|might) (?:include|involve)|(?:the )?(?:answers?|responses?|output) (?:should|must)"
-    r"|i(?: need| want| would like|'d like| have a question)\b(?!.*\d)"
-    r"|(?:if|when|unless) (?:you|asked|unsure|the (?:user|answer|question))"
-    r"|(?:what|which|who|why|how|where|can|could|would|is|are|does|did|should)\b"
+    r"|(?:the )?(?:answers?|responses?|replies|output) (?:should|must|will)"
+    r"|(?:if|when|unless) (?:you|i |asked|unsure|the (?:user|answer|question))"
+    r"|(?:this|it) (?:could|may|can|will|might) (?:include|involve)"
+)
+# These state something after all when they hold a figure: "It must be filed in 30 days".
+_REQUEST = (
+    r"(?:i(?: need| want| would like|'d like| have a question|'ll| will)"
+    r"|(?:this|it|they)(?: \w+){0,2} (?:should|must)"
+    r"|my first (?:\w+ )?(?:request|question|command|sentence)"
+    r"|.{0,120}\b(?:want you|you (?:will|should|must)|your (?:task|job|role|goal)))\b(?!.*\d)"
+)
+_QUESTION = r"(?:what|which|who|why|how|where|can|could|would|is|are|does|did|should)\b"
+_NO_STATEMENT = re.compile(
+    rf"(?:\d{{1,2}}[.)] ?)?(?:(?:{_OPENER})\b[ ,.!]*)*+(?:$|{_ABOUT_THE_MODEL}|{_REQUEST}|{_QUESTION}"
     r"|(?:(?:in|as|using|given|based on|for) [^,]{1,60}, )?(?P<first>[\w']+)(?P<rest>.*))"
 )
 # "Review of systems is negative", "Code 99213 was billed": the first word is a noun after all.

@@ -66,8 +66,8 @@ _TALK = re.compile(
     r"|(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[ ,.\w]{0,20}[,.!]?$"
 )
 JUDGEMENT = re.compile(
-    r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest|action"
-    r"|next_?step|limit$|page|timeout|max_|top_|offset"
+    r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest"
+    r"|(?<!trans)(?<!re)(?<!fr)action|next_?step"
 )
 
 
