@@ -76,7 +76,7 @@ class App:
 
     def run(self, n):
         if n % 50 == 3:  # a run whose root never ends
-            return use_span(self.tracer.start_span("request"), end_on_exit=False)
+            return use_span(self.tracer.start_span("POST"), end_on_exit=False)
         return workflow("claims", tenant=f"tenant-{n:x}", case_id=str(n))
 
     def call(self, n):

@@ -3,7 +3,6 @@
 python benchmarks/startup.py
 """
 
-import compileall
 import json
 import os
 import resource
@@ -12,6 +11,7 @@ import sys
 import time
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from overhead_clients import URL, next_reply, openai_sync
 from overhead_inputs import Prose, chart
@@ -52,11 +52,11 @@ def measure(disabled):
 
 
 def main():
-    import argus_otel
-
-    for folder in (Path(argus_otel.__file__).parent, Path(__file__).parent):
-        compileall.compile_dir(folder, quiet=1)
-    rounds = [(measure("argus"), measure("")) for _ in range(1 + ROUNDS)][1:]
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
+    with TemporaryDirectory() as os.environ["PYTHONPYCACHEPREFIX"]:
+        rounds = [(measure("argus"), measure("")) for _ in range(1 + ROUNDS)][
+            1:
+        ]  # the first compiles bytecode
     print("| | Without | With | Added | Ratio |\n|---|---|---|---|---|")
     titles = [
         "Start-up, ms",

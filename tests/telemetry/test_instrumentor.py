@@ -142,19 +142,19 @@ def test_calls_and_runs_end_before_any_provider_shuts_down(argus, ask, provider,
 
 def test_a_value_from_a_request_is_masked_without_a_cue(argus, ask, provider):
     capture = argus()
-    provider.reply(error_reply(400, "Cannot parse 'Wplmt' near 4471902"))
+    provider.reply(error_reply(400, "Cannot parse 'Quillfeather' near 4471902"))
     with (
-        pytest.raises(openai.BadRequestError, match="Wplmt"),
+        pytest.raises(openai.BadRequestError, match="Quillfeather"),
         capture.tracer.start_as_current_span("work") as span,
     ):
         span.set_attribute("ref", 4471902)
-        ask("Patient Qzrvx Wplmt, MRN 4471902, has a cough.")
-    with workflow("review Wplmt"):
+        ask("Patient Zorvane Quillfeather, MRN 4471902, has a cough.")
+    with workflow("review Quillfeather"):
         ask(model="claude-sonnet-4-5")
     capture.finish()
 
     sent = "".join(span.to_json() for span in capture.spans) + capture.metrics_data().to_json()
-    assert "Wplmt" not in sent and '"ref": "[MRN]"' in sent and "near [MRN]" in sent
+    assert "Quillfeather" not in sent and '"ref": "[MRN]"' in sent and "near [MRN]" in sent
 
 
 def test_a_patient_named_like_a_model_leaves_the_model_alone(argus, ask):

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
 from opentelemetry.sdk.trace import ConcurrentMultiSpanProcessor, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
@@ -6,7 +8,10 @@ from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanE
 from opentelemetry.trace import StatusCode
 
 from argus_otel.phi.detector import Detector
+from argus_otel.settings import Settings
 from argus_otel.telemetry.logs_api import LogRecord
+from argus_otel.telemetry.masking import Masker
+from tests.support.provider import chat_reply
 
 SSN = "536-90-4271"
 NOTE = f"Patient Odalys Brennan, SSN {SSN}"
@@ -72,6 +77,7 @@ def test_the_app_keeps_what_it_made(argus):
         ("patient", {"name": "Wplmt"}),
         ("db.query.parameter.dob", "1980-03-14"),
         ("http.request.header.x-patient-name", ("Wplmt",)),
+        ("url.query", "family=Wplmt"),
         ("user.email", "o.brennan@example.org"),
         ("user.full_name", "Qzrvx Wplmt"),
         ("client.address", "93.184.216.34"),
@@ -98,6 +104,32 @@ def test_the_key_is_context(argus, key, value):
 )
 def test_urls(argus, url, masked):
     assert exported(argus(), {"url.full": url}) == {"url.full": masked}
+
+
+WORDS = [
+    "api",
+    "v2",
+    "orders",
+    "patients",
+    "dob",
+    "phone",
+    "zip",
+    "age",
+    "npi",
+    "account",
+    "chart",
+    "call",
+    "mrn",
+    "card",
+]
+SEGMENTS = st.sampled_from(WORDS) | st.text("0123456789", min_size=1, max_size=16) | st.uuids().map(str)
+
+
+@given(st.lists(SEGMENTS, min_size=1, max_size=4))
+@settings(max_examples=500)
+def test_a_path_is_masked_as_if_it_were_scanned_whole(segments):
+    path, masker = "/" + "/".join(segments), Masker(Settings())
+    assert masker.field("url.path").mask(path) == masker.text(path)
 
 
 def test_a_url_is_masked_in_a_name_and_a_log_line(argus):
@@ -180,6 +212,30 @@ def test_content_events_are_emptied_and_that_is_said_once(argus, caplog):
     assert dict(capture.spans[0].events[0].attributes) == {"gen_ai.system": "openai"}
     assert len(capture.logs) == 3
     assert caplog.text.count("dropping other tracers") == 1
+
+
+def test_a_real_frameworks_content_is_dropped(argus, provider):
+    pytest.importorskip("pydantic_ai")
+    from pydantic_ai import Agent
+    from pydantic_ai.capabilities import Instrumentation
+    from pydantic_ai.models.instrumented import InstrumentationSettings
+    from pydantic_ai.models.openai import OpenAIChatModel
+    from pydantic_ai.providers.openai import OpenAIProvider
+
+    def look_up(query: str) -> str:
+        return "a cough, as a result"
+
+    capture = argus()
+    provider.reply(
+        chat_reply("", [("look_up", {"query": "a cough, as an argument"})]),
+        chat_reply("a cough, as an answer"),
+    )
+    model = OpenAIChatModel("gpt-4o", provider=OpenAIProvider(provider.url, "none"))
+    tracing = Instrumentation(InstrumentationSettings(tracer_provider=capture.tracer_provider))
+    agent = Agent(model, instructions="a cough, as instructions", tools=[look_up], capabilities=[tracing])
+    assert agent.run_sync("a cough, as a prompt").output == "a cough, as an answer"
+    assert "execute_tool look_up" in [span.name for span in capture.spans]
+    assert b"cough" not in otlp(capture)
 
 
 def test_scrub_off_changes_nothing_but_anthropics_usage(argus):

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property, partial
+from operator import is_
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote_plus
 
@@ -24,33 +25,51 @@ _MAX_KEY_LENGTH = 200
 _MAX_CACHED_FINDINGS = 1
 _SHORTEST_NUMBER = 10_000
 
-_URL = re.compile(r"(?s)(?:([a-z][a-z0-9+.-]{0,30}://)(?:[^/?#]*@)?([^/?#]*))?([^?]*)(\??)(.*)")
+# Reading an enum's member costs as much as all else that most attributes need.
+_KEEP, _STRUCTURAL = Rule.KEEP, Rule.STRUCTURAL
+_CONTENT, _TRACERS_CONTENT = Rule.CONTENT, Rule.TRACERS_CONTENT
+
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]{0,30}://)(?:[^/#]*@)?([^/#]*)")
+_BARE_ID = re.compile(r"/(?:[0-9]{4,12}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?![^/])")
+_SUSPICIOUS_ID = "/19800314"  # could be a date, a record's number or a phone's
+_PLAIN_KEY = re.compile(r"(?:[a-z_.-]|(?<!\d)\d{1,3}(?!\d))*+")
 
 
 class Field(NamedTuple):
+    """All that follows from one key."""
+
     key: str
     """The key to export: it may have held an identifier itself."""
     rule: Rule
-    is_content: bool
     kind: str | None
     """The kind of identifier that any value is, as for `patient.name`."""
+    mask: Callable[[str], str]
+    """Returns the same object when the text holds no identifier."""
+
+    @property
+    def is_content(self) -> bool:
+        return self.rule in (Rule.CONTENT, Rule.TRACERS_CONTENT)
 
 
 class Masker:
     def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+        self._config = config = settings.config.phi
+        self._built_in_rules_only = not (
+            config.known or config.patterns or config.recognizers or config.allow
+        )
         self._fields: dict[str, Field] = {}
         self._found: dict[int, Sequence[Finding]] = {}
+        self._any_text = Field("", Rule.TEXT, None, self.text)
 
     @cached_property
     def _finder(self) -> Finder:
         from argus_otel.telemetry.scrub_finder import Finder
 
-        return Finder(self._settings.config.phi)
+        return Finder(self._config)
 
     def plant(self, key: str, canary: str) -> None:
         """Have the canary masked without loading the detector, which would slow the app's start."""
-        self._fields[key] = Field(key, Rule.TEXT, False, None)
+        self._fields[key] = self._any_text._replace(key=key)
         self._found[hash(canary)] = [Finding(0, len(canary), "CANARY", "high")]
 
     def text(self, text: str) -> str:
@@ -70,10 +89,16 @@ class Masker:
         if field := self._fields.get(key):
             return field
         rule = rule_of(key[:_MAX_KEY_LENGTH])
-        kind = self._finder.kind_of(key[-_MAX_KEY_LENGTH:]) if rule is Rule.TEXT else None
-        shown = key if re.fullmatch(r"(?:[a-z_.-]|(?<!\d)\d{1,3}(?!\d))*+", key) else self.text(key)
-        field = Field(shown, rule, rule in (Rule.CONTENT, Rule.TRACERS_CONTENT), kind)
-        if shown == key and len(key) <= _MAX_KEY_LENGTH:
+        kind = self._finder.kind_of(key) if rule is Rule.TEXT else None
+        by_rule = {
+            Rule.MODEL: self.model,
+            Rule.PEER: self._peer,
+            Rule.URL: self._url,
+            Rule.QUERY: self._query,
+        }
+        masks = partial(self._finder.whole, kind=kind) if kind else by_rule.get(rule, self.text)
+        field = Field(key if _PLAIN_KEY.fullmatch(key) else self._key(key), rule, kind, masks)
+        if field.key == key and len(key) <= _MAX_KEY_LENGTH:
             if len(self._fields) >= _MAX_FIELDS:
                 self._fields.clear()
             self._fields[key] = field
@@ -82,79 +107,97 @@ class Masker:
     def changes(self, attributes: Mapping[str, Any]) -> dict[str, Any]:
         """The masked value of each attribute that cannot stay as it is. Content is listed, but not masked."""
         changes = {}
-        fields, keep, structural = self._fields, Rule.KEEP, Rule.STRUCTURAL
+        fields = self._fields
         for key, value in attributes.items():
-            shown, rule, is_content, kind = fields.get(key) or self.field(key)
-            if rule is keep or (rule is structural and not (type(value) is str and " " in value)):
+            field = fields.get(key) or self.field(key)
+            rule = field.rule
+            if (rule is _STRUCTURAL and not (type(value) is str and " " in value)) or rule is _KEEP:
                 masked = value
-            elif is_content:
+            elif rule is _CONTENT or rule is _TRACERS_CONTENT:
                 changes[key] = masked = value
             else:
-                masked = self._value(key, rule, kind, value, 0)
-            if masked is not value or shown != key:
+                masked = field.mask(value) if type(value) is str else self._value(key, field, value, 0)
+            if masked is not value or field.key != key:
                 changes[key] = masked
         return changes
 
-    def value(self, key: str, value: object) -> Any:
+    def value(self, value: object) -> Any:
         """Mask a log body, or content that is kept."""
-        return self._value(key, Rule.TEXT, None, value, 0)
+        return self._value("", self._any_text, value, 0)
 
-    def _value(self, key: str, rule: Rule, kind: str | None, value: object, depth: int) -> Any:
-        """The same object when it holds no identifier."""
+    def _value(self, path: str, field: Field, value: object, depth: int) -> Any:
         if isinstance(value, str):
-            if kind:
-                return self._finder.whole(value, kind)
-            if rule is Rule.URL:
-                return self._url(value)
-            if rule is Rule.PEER:
-                return self._finder.peer(value) or self.text(value)
-            return self.model(value) if rule is Rule.MODEL else self.text(value)
+            return field.mask(value)
         if value is None or isinstance(value, bool):
             return value
-        if not kind and (isinstance(value, float) or (isinstance(value, int) and value < _SHORTEST_NUMBER)):
-            return value
         if isinstance(value, int | float):
-            # Bare digits mean nothing to the detector. Only the key or an earlier request gives them away.
+            if not field.kind and (isinstance(value, float) or value < _SHORTEST_NUMBER):
+                return value
+            # A bare number is mostly a count. Only the key or an earlier request makes it an identifier.
             digits = str(value)
-            masked = self._finder.whole(digits, kind) if kind else mask(digits, recent.values.find(digits))
+            masked = field.mask(digits) if field.kind else mask(digits, recent.values.find(digits))
             return value if masked == digits else masked
         if isinstance(value, bytes | bytearray):
             text = value.decode(errors="surrogateescape")
-            masked = self._value(key, rule, kind, text, depth)
+            masked = field.mask(text)
             return value if masked == text else masked.encode(errors="surrogateescape")
         if depth >= MAX_DEPTH:
             return UNSCANNED
         if isinstance(value, Mapping):
-            return self._map(key, kind, value, depth + 1)
+            return self._map(path, field, value, depth + 1)
         if isinstance(value, Sequence):
-            items = tuple(self._value(key, rule, kind, item, depth + 1) for item in value)
-            return value if all(new is old for new, old in zip(items, value, strict=True)) else items
-        return self._value(key, rule, kind, str(value), depth)  # as an exporter would write it
+            items = tuple([self._value(path, field, item, depth + 1) for item in value])
+            return value if all(map(is_, items, value)) else items
+        return field.mask(str(value))  # as an exporter would write it
 
-    def _map(self, key: str, kind: str | None, values: Mapping[Any, Any], depth: int) -> dict[str, Any]:
+    def _map(self, path: str, outer: Field, values: Mapping[Any, Any], depth: int) -> dict[str, Any]:
         masked: dict[str, Any] = {}
         for name, value in values.items():
-            path = f"{key}.{name}".lstrip(".")
+            inner = f"{path}.{name}".lstrip(".")[-_MAX_KEY_LENGTH:]
+            field = self.field(inner)
             shown = self.text(str(name))
             shown = f"{shown} {len(masked)}" if shown in masked else shown
-            masked[shown] = self._value(path, Rule.TEXT, self.field(path).kind or kind, value, depth)
+            masked[shown] = self._value(
+                inner, outer if outer.kind and not field.kind else field, value, depth
+            )
         return masked
 
+    def _key(self, key: str) -> str:
+        return mask(key, [*self._find(key), *self._find(key.replace(".", " ")), *recent.values.find(key)])
+
+    def _peer(self, address: str) -> str:
+        return self._finder.peer(address) or self.text(address)
+
     def _url(self, url: str) -> str:
-        """The host stays, and credentials go. A part with an identifier is shown decoded."""
-        match = _URL.match(url)
-        assert match
-        scheme, host, path, mark, query = match.groups("")
-        masked = f"{scheme}{host}{self._url_part(path, '')}{mark}{self._url_part(query, '&')}"
+        """The host stays, and credentials go."""
+        path, mark, query = url.partition("?")
+        origin = ""
+        if not path.startswith("/") and (match := _ORIGIN.match(path)):
+            origin, path = match[1] + match[2], path[match.end() :]
+        masked = f"{origin}{self._path(path)}{mark}{query and self._query(query)}"
         return url if masked == url else masked
 
-    def _url_part(self, part: str, fence: str) -> str:
-        """The fence shows where a query's first and last values end, since decoded they may hold spaces."""
-        if not part:
-            return part
-        decoded = f"{fence}{unquote_plus(part)}{fence}"
+    def _path(self, path: str) -> str:
+        """Most paths are new only in their ids, and a bare id is an identifier only by the words around it.
+
+        So when the same words are clean around the most suspicious of numbers, the path needs no scan.
+        """
+        if self._built_in_rules_only and "%" not in path and "+" not in path:
+            route = _BARE_ID.sub(_SUSPICIOUS_ID, path)
+            if not self._find(route) and not recent.values.find(path):
+                return path
+        return self._decoded(path)
+
+    def _query(self, query: str) -> str:
+        fenced = f"&{query}&"  # shows where the first and last values end, since decoded they may hold spaces
+        masked = self._decoded(fenced)
+        return query if masked is fenced else masked.removeprefix("&").removesuffix("&")
+
+    def _decoded(self, part: str) -> str:
+        """A part with an identifier is shown decoded."""
+        decoded = unquote_plus(part) if "%" in part or "+" in part else part
         masked = self.text(decoded)
-        return part if masked == decoded else masked.removeprefix(fence).removesuffix(fence)
+        return part if masked is decoded else masked
 
     def _find(self, text: str) -> Sequence[Finding]:
         found = self._found.get(hash(text))

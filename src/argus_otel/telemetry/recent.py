@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 SECONDS = 600
 VALUES = 5000
 """A value stays for 10 minutes, or until 5,000 others have come; at most twice that, which is about 5 MB."""
+_MAX_MISSES = 4096  # under 300 KB
 
 
 class RecentValues:
@@ -29,6 +30,8 @@ class RecentValues:
         self._older: KnownValues | None = None
         self._younger: KnownValues | None = None
         self._requests: set[int] = set()
+        self._misses: set[int] = set()
+        """Hashes of texts that hold none of the values. Telemetry repeats itself."""
         self._since = time.monotonic()
 
     def remember(self, known: KnownValues) -> None:
@@ -44,10 +47,18 @@ class RecentValues:
             self._older.update(known)
             self._younger.update(known)
             self._requests.add(request)
+            self._misses = set()
 
     def find(self, text: str) -> list[Finding]:
-        older = self._older
-        return [] if older is None else older.find(text)
+        misses, older = self._misses, self._older  # in this order, so that a stale miss lands in a stale set
+        if older is None or hash(text) in misses:
+            return []
+        found = older.find(text)
+        if not found:
+            if len(misses) >= _MAX_MISSES:
+                misses.clear()
+            misses.add(hash(text))
+        return found
 
     def expire(self) -> None:
         with self._lock:

@@ -18,6 +18,7 @@ class Rule(Enum):
     PEER = auto()
     """An IP address that may be a patient's."""
     URL = auto()
+    QUERY = auto()
     TEXT = auto()
 
 
@@ -44,7 +45,8 @@ _RULES = {
     Rule.PEER: r"""
         (client|source|network\.peer)\.address | http\.client_ip | net\.peer\.ip | net\.sock\.peer\.addr
     """,
-    Rule.URL: r"url\.(full|path|query|original|fragment) | http\.(url|target)",
+    Rule.URL: r"url\.(full|path|original) | http\.(url|target)",
+    Rule.QUERY: r"url\.(query|fragment)",
     Rule.CONTENT: r"""
         (gen_ai|llm|traceloop|langsmith|langfuse|pydantic_ai|anthropic|litellm|weave|gcp\.vertex\.agent)
         # Names, roles and ids stay, so that tool calls can still be followed.
@@ -57,7 +59,7 @@ _RULES = {
         )(\..*)?
       | gen_ai\.(prompt\.variable|tool\.\d+)\..* | traceloop\.association\..* | litellm\.guardrail\.response
       | (input|output)\.(value|documents|images)(\..*)?
-      | (embedding\.embeddings | retrieval\.documents | reranker\.(query|\w+_documents))(\..*)?
+      | (embedding\.(embeddings|invocation_parameters) | retrieval\.documents | reranker\.(query|\w+_documents))(\..*)?
       | mcp\.(request\.argument|response\.value)(\..*)?
       | db\.(query|search)\.(result\.(document|metadata|entity|vector)|embeddings\.vector)
     """,

@@ -79,7 +79,7 @@ class Scrubber:
         event = record.event_name or sdk.plain(record.attributes).get("event.name")
         if record.body is not None:
             dropped = is_content_event(event) and self._drops_content(scope)
-            record.body = None if dropped else self._masker.value("", record.body)
+            record.body = None if dropped else self._masker.value(record.body)
         if record.event_name:
             record.event_name = self._masker.text(record.event_name)
         record.attributes = self._copy(record.attributes, scope, event)
@@ -103,7 +103,7 @@ class Scrubber:
             if field.is_content and not isinstance(value, bool | int | float):
                 certain = field.rule is Rule.CONTENT or is_genai_tracer(scope)
                 if not (certain and self._drops_content(scope)):
-                    scrubbed[field.key] = self._masker.value(key, value)
+                    scrubbed[field.key] = self._masker.value(value)
             else:
                 scrubbed[field.key] = changes.get(key, value)
         return scrubbed
