@@ -116,7 +116,8 @@ def test_judgements_are_left_out():
     ("source", "right", "wrong"),
     [
         (CLAIM, '{"claim_id": "c1042", "limit": 25, "mode": "fast"}', '{"claim_id": "C-1043"}'),
-        (CLAIM, '{"amount": 1250', '{"amount": 1300'),
+        (CLAIM, '{"amount": 1250}', '{"amount": 1300}'),
+        (CLAIM, '{"claim": "C-1042', '{"claim": "C-1402'),
         ("Look up claim C-1042", '{"ids": ["C-1042"]}', '{"ids": ["C-1042", "C-1024"]}'),
         ("My reservation is ZFAWXY.", '{"reservation_id": "ZFAWXY"}', '{"reservation_id": "QQBBCD"}'),
         ("Patient 7 is here.", '{"patient_id": 7}', '{"patient_id": 8}'),
