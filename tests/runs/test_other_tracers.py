@@ -1,6 +1,8 @@
 """Spans in the shapes that other instrumentors give them."""
 
-from contextlib import contextmanager
+import sys
+from contextlib import contextmanager, nullcontext
+from types import SimpleNamespace
 
 import openai
 import pytest
@@ -119,20 +121,30 @@ def test_a_graph_wrapped_twice_is_no_step_of_itself(argus, ask):
 
 
 @pytest.mark.parametrize("client_is_traced_too", [True, False])
-def test_a_tracer_that_never_makes_its_spans_current(argus, ask, client_is_traced_too):
+def test_a_framework_tracer_that_never_makes_its_spans_current(argus, ask, monkeypatch, client_is_traced_too):
     capture = argus()
-    tracer = capture.tracer_provider.get_tracer("openinference.instrumentation.langchain")
-    graph = tracer.start_span("coder")
-    model = tracer.start_span("ChatOpenAI", set_span_in_context(graph))
-    if client_is_traced_too:
-        with traced(capture, LLM):
+    library = "openinference.instrumentation.langchain"
+    tracer = capture.tracer_provider.get_tracer(library)
+    with capture.tracer.start_as_current_span("POST /code"):
+        graph = tracer.start_span("coder")
+        monkeypatch.setitem(sys.modules, library, SimpleNamespace(get_current_span=lambda: graph))
+        monkeypatch.setitem(sys.modules, "langchain_core.runnables.config", SimpleNamespace())
+        model = tracer.start_span("ChatOpenAI", set_span_in_context(graph))
+        with traced(capture, LLM) if client_is_traced_too else nullcontext():
             ask()
-    else:
-        ask()
-    for span, attributes in ((model, LLM), (graph, {KIND: "CHAIN"})):
-        span.set_attributes(attributes)
-        span.end()
+        for span, attributes in ((model, LLM), (graph, {KIND: "CHAIN"})):
+            span.set_attributes(attributes)
+            span.end()
     assert [(run.workflow, run.cost) for run in finished(capture)] == [("coder", COST)]
+
+
+def test_a_clients_tracer_that_never_makes_its_spans_current(argus, ask):
+    capture = argus()
+    for _ in range(2):
+        apart = capture.tracer.start_span("openai.chat", attributes=CHAT)
+        ask()
+        apart.end()
+    assert [len(run.calls) for run in finished(capture)] == [2]
 
 
 def test_attributes_of_the_wrong_type_leave_a_call_unpriced(argus):

@@ -65,7 +65,7 @@ def _unseen(candidates: Calls, known: Calls) -> Calls:
     unseen = []
     for span, call in sorted(candidates, key=lambda call: call[0].end):
         during = range(bisect_left(starts, span.start), bisect_right(starts, span.end))
-        twin = next((n for n in during if n not in claimed and _agree(call, known[n][1])), None)
+        twin = next((n for n in during if n not in claimed and may_be_same(call, known[n][1])), None)
         if twin is None:
             unseen.append((span, call))
         else:
@@ -73,8 +73,11 @@ def _unseen(candidates: Calls, known: Calls) -> Calls:
     return unseen
 
 
-def _agree(one: Call, other: Call) -> bool:
-    return not (one.output_tokens and other.output_tokens) or one.output_tokens == other.output_tokens
+def may_be_same(one: Call, other: Call) -> bool:
+    """Instrumentors differ on cached input, on dates and prefixes in a model's name, and on what they leave out."""
+    if one.output_tokens and other.output_tokens:
+        return one.output_tokens == other.output_tokens
+    return one.model in other.model or other.model in one.model
 
 
 def _mean_duration(calls: Calls) -> float:

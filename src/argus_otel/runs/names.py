@@ -34,7 +34,7 @@ CONVERSATION = "argus.conversation.run_id"
 COUNTED = "argus.run.counted"
 """On a root or an outcome that its own process counts, so that `serve` does not count it again."""
 REPEAT = "argus.run.repeat"
-"""On another instrumentor's model span, when the same call is traced in another trace."""
+"""On another instrumentor's model span, when one of ours describes the same call."""
 
 # The guard opens one span around each attempt, and sets REJECTED to True or False before ending it.
 GUARD_SPAN = "argus.guard.attempt"

@@ -18,19 +18,16 @@ from opentelemetry.trace import SpanKind
 
 from argus_otel import errors
 from argus_otel.runs import names
-from argus_otel.runs.conversations import Conversations
-from argus_otel.runs.dialects import DETACHED_LIBRARY, RUN_ROOTS, Role
 from argus_otel.runs.engine import Engine
-from argus_otel.runs.identity import run_id
 from argus_otel.runs.run import Run
-from argus_otel.runs.spans import Call, SpanRecord
 from argus_otel.settings import Settings, active_settings
 from argus_otel.telemetry import background, scope
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.run_forest import Forest, is_outermost
+from argus_otel.telemetry.run_forest import Forest
 from argus_otel.telemetry.run_metrics import RunMetrics
+from argus_otel.telemetry.run_notes import Notes
 from argus_otel.telemetry.run_span import emit_run_span
-from argus_otel.telemetry.sdk_internals import attributes_of, get_meter, set_attributes
+from argus_otel.telemetry.sdk_internals import get_meter
 from argus_otel.version import __version__
 
 _BATCH = 1000  # reports, half of them spans
@@ -72,7 +69,7 @@ class ArgusSpanProcessor(SpanProcessor):
         self._lock = threading.RLock()
         # Reports wait until the lock is released, since exporters may be slow and start spans themselves.
         self._reports: deque[Callable[[], object]] = deque()
-        self._conversations = Conversations(2 * config.runs.max_open)
+        self._notes = Notes(self._settings)
         self._engine = Engine(
             config,
             self._on_run,
@@ -94,15 +91,8 @@ class ArgusSpanProcessor(SpanProcessor):
             with self._lock:
                 node = self._forest.start(span, parent_context)
             library = span.instrumentation_scope
-            if library is None:
-                pass
-            elif library.name == DETACHED_LIBRARY:
-                scope.detached.set(node)
-            elif (
-                library.name == call_names.SCOPE
-                and span.kind is SpanKind.CLIENT
-                and not scope.scope_of(node.parent).in_run
-            ):
+            is_call = library and library.name == call_names.SCOPE and span.kind is SpanKind.CLIENT
+            if is_call and not scope.scope_of(node.parent).in_run:
                 before = scope.latest.get()
                 node.hint = before.conversation if before else ""
                 scope.latest.set(node)
@@ -126,7 +116,7 @@ class ArgusSpanProcessor(SpanProcessor):
                     return  # evicted, or the parent process's
                 record = self._forest.read(node, span)
                 if record.role or node.held:
-                    self._annotate(node, span, record)
+                    self._notes.write(node, span, record)
                 self._forest.end(node, record)
             if self._reports:
                 self._report()
@@ -165,33 +155,9 @@ class ArgusSpanProcessor(SpanProcessor):
                 job()
             self._report()
 
-    def _annotate(self, node: scope.Node, span: Span, record: SpanRecord) -> None:
-        """Write on the span what only this process knows, for `report` and `serve`."""
-        attributes = attributes_of(span)
-        if record.role is Role.OUTCOME:
-            self._conversations.conclude(record.conversation)
-        if type(record.detail) is Call and not scope.scope_of(node.parent).in_run:
-            node.conversation = record.conversation = self._conversations.join(
-                run_id(record.trace_id, record.span_id),
-                attributes.get(call_names.FOLLOWS, ()),
-                attributes.get(call_names.LEADS, ()),
-                node.hint,
-            )
-            note: dict[str, Any] = {names.CONVERSATION: node.conversation}
-        elif self._settings.runs == "process" and (
-            node.parent is None
-            or record.role is Role.OUTCOME
-            or (record.role in RUN_ROOTS and is_outermost(node))
-        ):
-            note = {names.COUNTED: True}
-        else:
-            return
-        if record.sampled:  # SDK 1.45 has closed the public setter by now
-            set_attributes(span, {**attributes, **note})
-
     def _on_run(self, run: Run) -> None:
         self._reports.append(partial(self._metrics.run, run))
-        conversation = self._conversations.forget(run.id)
+        conversation = self._notes.conversations.forget(run.id)
         if run.sampled:
             self._reports.append(partial(emit_run_span, self._tracer, run, conversation))
 
@@ -219,7 +185,6 @@ class ArgusSpanProcessor(SpanProcessor):
 
 def _forget_parents_runs() -> None:
     scope.latest.set(None)
-    scope.detached.set(None)
     for processor in _processors:
         processor._reset()
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, cast
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 from opentelemetry import baggage, context, trace
 
 from argus_otel.runs import names
-from argus_otel.runs.dialects import RUN_ROOTS, Role, identify
+from argus_otel.runs.dialects import DETACHED_LIBRARY, RUN_ROOTS, Role, identify
 from argus_otel.runs.identity import parse_run_id
 
 if TYPE_CHECKING:
@@ -70,9 +71,6 @@ STEP = context.create_key("argus-step")
 latest: ContextVar[Node | None] = ContextVar("argus_latest", default=None)
 """The last call with no parent in this context, or the last run that ended in it."""
 
-detached: ContextVar[Node | None] = ContextVar("argus_detached", default=None)
-"""The last span started in this context by an instrumentor that does not make its spans current."""
-
 _outside = Scope()
 
 
@@ -91,28 +89,24 @@ def current_step() -> Step | None:
 
 def current_span() -> trace.Span:
     """The innermost open span, even where its instrumentor has not made it current."""
-    span, inner = trace.get_current_span(), detached.get()
-    while inner is not None and inner.span is None:
-        inner = inner.parent
-    if inner is None or inner.span is None:
+    span = trace.get_current_span()
+    if DETACHED_LIBRARY not in sys.modules or "langchain_core.runnables.config" not in sys.modules:
+        return span
+    try:
+        chain = node_of(sys.modules[DETACHED_LIBRARY].get_current_span())
+    except AttributeError:  # imported, but not instrumenting
+        return span
+    if chain is None or chain.span is None:
         return span
     node = node_of(span)
-    if node and node.span and (node.span.start_time or 0) > (inner.span.start_time or 0):
-        if scope_of(node).in_run:
-            return span
-        node.span.set_attribute(names.REPEAT, True)  # a client's instrumentor, in a trace of its own
-    return inner.span
+    while node is not None and node is not chain:
+        node = node.parent
+    return span if node else chain.span
 
 
 def call_context() -> context.Context | None:
-    """Where a model call's span belongs, if not in the current context. Ask before `current_scope()`."""
-    if detached.get() is None:
-        return None
-    span = current_span()
-    node = node_of(span)
-    if node and node.parent is None and node.span and not node.span.attributes:
-        node.scope = _outside  # no chain is around it, so it is the framework's own span of this call
-    return trace.set_span_in_context(span)
+    """Where a model call's span belongs, if not in the current context."""
+    return trace.set_span_in_context(current_span()) if DETACHED_LIBRARY in sys.modules else None
 
 
 def current_scope() -> Scope:

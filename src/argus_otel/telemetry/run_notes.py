@@ -1,0 +1,63 @@
+"""What only the process itself can know of a span. It is written on the span for `report` and `serve`."""
+
+from collections import deque
+
+from opentelemetry.sdk.trace import Span
+from opentelemetry.util.types import AttributeValue
+
+from argus_otel.runs import names
+from argus_otel.runs.calls import may_be_same
+from argus_otel.runs.conversations import Conversations
+from argus_otel.runs.dialects import RUN_ROOTS, Role
+from argus_otel.runs.identity import run_id
+from argus_otel.runs.spans import Call, ForeignCall, SpanRecord
+from argus_otel.settings import Settings
+from argus_otel.telemetry import names as call_names
+from argus_otel.telemetry.run_forest import is_outermost
+from argus_otel.telemetry.scope import Node, scope_of
+from argus_otel.telemetry.sdk_internals import attributes_of, set_attributes
+
+_RECENT_CALLS = 256
+
+
+class Notes:
+    """Not thread-safe."""
+
+    def __init__(self, settings: Settings) -> None:
+        self.conversations = Conversations(2 * settings.config.runs.max_open)
+        self._counts_runs = settings.runs == "process"
+        self._recent: deque[tuple[int, Call]] = deque(maxlen=_RECENT_CALLS)
+
+    def write(self, node: Node, span: Span, record: SpanRecord) -> None:
+        """As the span ends. The record is changed to match."""
+        note = self._note(node, span, record)
+        if note and record.sampled:  # SDK 1.45 has closed the public setter by now
+            set_attributes(span, {**attributes_of(span), **note})
+
+    def _note(self, node: Node, span: Span, record: SpanRecord) -> dict[str, AttributeValue] | None:
+        detail, is_outcome = record.detail, record.role is Role.OUTCOME
+        if type(detail) is Call:
+            self._recent.append((record.start, detail))
+            if not scope_of(node.parent).in_run:
+                attributes = attributes_of(span)
+                follows, leads = attributes.get(call_names.FOLLOWS, ()), attributes.get(call_names.LEADS, ())
+                own_id = run_id(record.trace_id, record.span_id)
+                node.conversation = record.conversation = self.conversations.join(
+                    own_id, follows, leads, node.hint
+                )
+                return {names.CONVERSATION: node.conversation}
+        elif type(detail) is ForeignCall and not node.held and self._is_repeat(record, detail):
+            record.role, record.detail = Role.OTHER, None
+            return {names.REPEAT: True}
+        elif is_outcome:
+            self.conversations.conclude(record.conversation)
+        is_root = node.parent is None or (record.role in RUN_ROOTS and is_outermost(node))
+        return {names.COUNTED: True} if self._counts_runs and (is_root or is_outcome) else None
+
+    def _is_repeat(self, span: SpanRecord, foreign: ForeignCall) -> bool:
+        """Some instrumentors never make their span current, so ours of the same call may be in another trace."""
+        described = Call(foreign.model, output_tokens=foreign.usage.output)
+        return any(
+            span.start <= start <= span.end and may_be_same(call, described)
+            for start, call in reversed(self._recent)
+        )
