@@ -1,7 +1,9 @@
 """One pass over trace files and outcome files: all that `report`, `run` and `learn` know."""
 
+import gc
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from sys import intern
@@ -27,7 +29,7 @@ _COUNTED = "\0"
 _NOTICES = {
     "remote": "Pieces of runs whose root is in another service's traces, and so left out of ASF, ERR and CPCS",
     "late": "Pieces that came apart from their run, and so left out of ASF, ERR and CPCS",
-    "capacity": "Runs ended early, because their spans lie too far apart in the files",
+    "capacity": "Runs finished early to bound memory, and so without any spans that came later",
     "outcome": "Outcomes recorded for runs that are not in these files",
 }
 
@@ -52,7 +54,7 @@ class Evidence:
         notices: Counter[str] = Counter()
         assembler = Assembler(settings.config, self._add_run, late.append, lambda why: notices.update([why]))
         seen = Seen()
-        with progress_bars() as progress:
+        with progress_bars() as progress, _rare_collections():
             for batch in read_batches(traces, progress, self.notes):
                 for span, attributes in batch:
                     if not seen.add(span):
@@ -90,6 +92,17 @@ class Evidence:
                 self.spending.add(call)
         # Every run is kept, because its outcome may come last. So it is kept small.
         self.runs[run.id] = structs.replace(run, calls=_summed(run.calls), path=tuple(map(intern, run.path)))
+
+
+@contextmanager
+def _rare_collections() -> Iterator[None]:
+    """Each batch makes thousands of lists and dicts with no cycles, and full collections grow with the file."""
+    usual = gc.get_threshold()
+    gc.set_threshold(200_000)
+    try:
+        yield
+    finally:
+        gc.set_threshold(*usual)
 
 
 def _summed(calls: Sequence[Spend]) -> tuple[Spend, ...]:

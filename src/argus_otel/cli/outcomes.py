@@ -4,7 +4,7 @@ import csv
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import UTC, datetime, timedelta
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -26,13 +26,14 @@ _NO = "no n false f 0 0.0 0,0 0.00 0,00 incorrect wrong failure fail failed fals
 _MEANING = dict.fromkeys(_YES.split(), True) | dict.fromkeys(_NO.split(), False)
 _UNDECIDED = ("", "pending", "unknown", "n/a", "na", "#n/a", "null", "-")
 _ROUNDED_NUMBER = re.compile(r"\d([.,]\d+)?E\+\d+", re.IGNORECASE)
-_DATE_FORMATS = [
-    day + time
-    for day, time in product(
-        ("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%Y/%m/%d", "%d-%b-%Y", "%d-%b-%y"),
-        ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p"),
-    )
-]
+_DAYS = (
+    *("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%Y/%m/%d"),
+    *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+)
+_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_SPREADSHEET_DAYS = re.compile(r"\d{5}(\.\d+)?")
+_SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
+_ORDERS = ("day first", "month first")
 
 
 class Row(NamedTuple):
@@ -71,11 +72,13 @@ def is_later(row: Row, earlier_in_file: Row) -> bool:
 
 def _readings(text: str) -> dict[str, datetime]:
     """What the date could mean, by the order of its day and month."""
+    if _SPREADSHEET_DAYS.fullmatch(text):
+        return dict.fromkeys(_ORDERS, _SPREADSHEET_DAY_0 + timedelta(float(text)))
     with suppress(ValueError):
         moment = datetime.fromisoformat(text)
-        return dict.fromkeys(("day first", "month first"), moment.replace(tzinfo=moment.tzinfo or UTC))
+        return dict.fromkeys(_ORDERS, moment.replace(tzinfo=moment.tzinfo or UTC))
     readings = {}
-    for form in _DATE_FORMATS:
+    for form in map("".join, product(_DAYS, _TIMES)):
         with suppress(ValueError):
             moment = datetime.strptime(text, form).replace(tzinfo=UTC)
             if not form.startswith("%m/"):

@@ -38,7 +38,7 @@ class Worker:
     def __init__(self, config: Config, outlets: Outlets, max_queued_spans: int) -> None:
         own = outlets.own
         self._assembler = Assembler(
-            config, outlets.run, outlets.late_outcome, own.metrics.notice, conversations=False
+            config, outlets.run, outlets.late_outcome, own.metrics.notice, skip_counted=True
         )
         self._spans = tally(own.meter, SPANS_METRIC, "{span}", "Spans taken in", (REPEATED,))
         self._refusals = tally(own.meter, REFUSALS_METRIC, "{request}", "Requests pushed back", ())

@@ -12,6 +12,7 @@ from argus_otel.cli.otlp.documents import documents
 from argus_otel.cli.otlp.from_json import CutOff, spans_from_json
 from argus_otel.cli.otlp.spans import Received
 
+_BUFFER_BYTES = 4 << 20  # a line is a whole batch of spans
 _WHAT_IS_READ = (
     "Trace files are OTLP JSON or JSON Lines, plain or gzip, as `argus-otel run` and the Collector's "
     "file exporter (format: json) write them."
@@ -31,7 +32,7 @@ def read_batches(paths: Sequence[Path], progress: Progress, notes: list[str]) ->
     task = progress.add_task("Reading spans", total=sum(path.stat().st_size for path in paths) or None)
     done = 0
     for path in paths:
-        with path.open("rb") as file:
+        with open(path, "rb", buffering=_BUFFER_BYTES) as file:
             try:
                 for batch in _batches(path, file, notes):
                     if file.seekable():

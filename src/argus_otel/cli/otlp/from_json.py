@@ -10,8 +10,10 @@ from argus_otel.cli.otlp.spans import SERVICE_NAME, STATUS_ERROR, Received, has_
 from argus_otel.runs.spans import Kind, read_span
 
 _Nanoseconds = Annotated[int, Meta(ge=0, le=2**63 - 1)]
-_KINDS: dict[int | str | None, int] = {key: kind for kind in Kind for key in (kind, f"SPAN_KIND_{kind.name}")}
-_ERRORS = (STATUS_ERROR, "STATUS_CODE_ERROR")
+_KINDS: dict[int | str | None, int] = {
+    key: kind for kind in Kind for key in (kind, str(kind.value), f"SPAN_KIND_{kind.name}")
+}
+_ERRORS = (STATUS_ERROR, str(STATUS_ERROR), "STATUS_CODE_ERROR")
 
 
 class CutOff(BadInput):
@@ -90,10 +92,12 @@ def spans_from_json(text: bytes) -> list[Received]:
         decoded = _decode(text)
     except msgspec.ValidationError as error:
         raise BadInput(f"this is JSON, but not OTLP traces: {error}") from None
-    except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except (UnicodeDecodeError, RecursionError):
+        raise BadInput("this is not OTLP JSON: it is not UTF-8, or is nested too deeply") from None
+    except msgspec.DecodeError as error:
         if "truncated" in str(error) or f"(byte {len(text)})" in str(error):  # the second, within a number
             raise CutOff("the JSON is cut off") from None
-        raise BadInput("this is not OTLP JSON: it does not parse as JSON in UTF-8") from None
+        raise BadInput(f"this is not OTLP JSON in UTF-8: {error}") from None
     spans: list[Received] = []
     for export in decoded if isinstance(decoded, list) else [decoded]:
         if export == _Export() and text.strip() != b"{}":

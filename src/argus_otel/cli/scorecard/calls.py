@@ -16,7 +16,7 @@ from argus_otel.telemetry import names, semconv
 
 _MAX_EXAMPLES = 100
 _MAX_SPENDERS = 20
-_SCORES = {name: names.GARVIS_PREFIX + name for name in DIMENSIONS}
+_SAFETY = names.GARVIS_PREFIX + "safety"
 
 _NO_CALL = "No model call was seen. Run `argus-otel doctor` in the app's environment to find out why."
 _NOT_CHECKED = "No call was wholly scanned. Run the app with the plugin, and OTEL_ARGUS_PHI_MODE not off."
@@ -118,7 +118,7 @@ class Screening:
         self._returned += returned
         kinds = _listed(attributes, names.PHI_KINDS)
         # With scoring off there is no safety score, and the statuses must say it.
-        safety = attributes.get(_SCORES["safety"])
+        safety = attributes.get(_SAFETY)
         if safety == 0 or returned or status == "detected" or (status == "blocked" and kinds):
             self._unsafe += 1
             self._kinds.update(kinds)
@@ -171,19 +171,19 @@ class Scores:
         self._values = {name: array("d") for name in (*DIMENSIONS, "composite", "coverage")}
         self._times = {name: array("q") for name in ("composite", "groundedness", "accuracy")}
         self._verdicts = dict.fromkeys(reversed(get_args(Verdict)), 0)
-        self._keys = [(names.GARVIS_PREFIX + name, name) for name in self._values]
+        self._columns = [(names.GARVIS_PREFIX + name, name, values) for name, values in self._values.items()]
 
     def add(self, span: SpanRecord, attributes: dict[str, Any]) -> None:
         verdict = attributes.get(names.VERDICT)
         if not isinstance(verdict, str) or verdict not in self._verdicts:
             return
         self._verdicts[verdict] += 1
-        for key, name in self._keys:
+        for key, name, values in self._columns:
             value = attributes.get(key)
-            if type(value) not in (float, int) or not 0 <= value <= 1:  # type: ignore[operator]
-                continue
-            if name != "composite" or verdict != "insufficient_evidence":
-                self._values[name].append(value)  # type: ignore[arg-type]
+            if isinstance(value, (float, int)) and 0 <= value <= 1:
+                if name == "composite" and verdict == "insufficient_evidence":
+                    continue
+                values.append(value)
                 if name in self._times:
                     self._times[name].append(span.start)
 

@@ -23,7 +23,7 @@ def print_scorecard(card: Scorecard) -> None:
     def section(title: Text | str, subtitle: str, lines: Iterable[Line]) -> None:
         console.print()
         console.print(Text.assemble(Text(title, "bold") if isinstance(title, str) else title, "  ", subtitle))
-        console.print(_table(lines), end="")
+        console.print(_table(lines))
 
     section("ARGUS scorecard", wording.headline(card), wording.call_lines(card.calls))
     gate = Text(f"Safety gate: {card.gate.state.upper()}", _GATE_STYLES.get(card.gate.state, "bold yellow"))
