@@ -9,6 +9,8 @@ import random
 import re
 from pathlib import Path
 
+import phi_texts
+
 from argus_otel import find_phi
 from argus_otel.phi import lexicon
 
@@ -76,6 +78,11 @@ def data_sets(folder):
         yield name, [row | {"only_recall": True} for row in read(folder, name)]
     for name in CLEAN:
         yield name, read(folder, name)
+    yield "own notes", phi_texts.planted(phi_texts.NOTES, 150)
+    yield "own notes, lower-cased", phi_texts.planted(phi_texts.NOTES, 150, str.lower)
+    yield "own notes, upper-cased", phi_texts.planted(phi_texts.NOTES, 150, str.upper)
+    yield "own X12", phi_texts.planted(phi_texts.X12, 60, str.upper)
+    yield "own clean text", [{"text": text, "spans": []} for text in phi_texts.CLEAN]
 
 
 def main():
@@ -85,6 +92,9 @@ def main():
     arguments = parser.parse_args()
     for name, rows in data_sets(arguments.data / "phi"):
         errors = [] if name in arguments.errors else None
+        if name.startswith("own"):
+            print(f"{name:22} {measure(rows, errors)}", *errors or (), sep="\n    ")
+            continue
         print(f"{name:22} tuned on: {measure([row for i, row in enumerate(rows) if i % 3 != 2], errors)}")
         print(f"{'':22} held out: {measure(rows[2::3])}", *errors or (), sep="\n    ")
 

@@ -13,9 +13,9 @@ import pickle
 import pkgutil
 import re
 import sys
+import textwrap
 import unicodedata
 from importlib.util import find_spec
-from itertools import groupby
 from pathlib import Path
 
 TARGET = Path(__file__).parents[1] / "src/argus_otel/phi/words"
@@ -38,8 +38,7 @@ def plain(text):
 
 def write(name, words):
     words = sorted(word for word in set(words) if re.fullmatch(r"[a-z][a-z_]+", word))
-    lines = (" ".join(group) + "\n" for _, group in groupby(words, key=lambda word: word[:3]))
-    (TARGET / f"{name}.txt").write_text("".join(lines))
+    (TARGET / f"{name}.txt").write_text(textwrap.fill(" ".join(words), 110) + "\n")
     print(name, len(words))
 
 
@@ -107,9 +106,12 @@ def main(scowl_path):
 
     write("everyday", everyday)
     write("dictionary", dictionary)
-    write("eponyms", eponyms - dictionary)
+    capitalised = scowl(scowl_path, 50, "upper") | scowl(scowl_path, 50, "proper-names")
+    people = set(given) | us_names | faker_names("first_name") | faker_names("last_name")
+    write("proper_nouns", (eponyms | (capitalised - people)) - dictionary)
     write("given_names", set(given) | (faker_names("first_name") - dictionary - eponyms - regions))
-    write("surnames", us_names | ((set(surnames) | faker_names("last_name")) - dictionary))
+    rare_names = (set(surnames) - capitalised) | faker_names("last_name")
+    write("surnames", us_names | (rare_names - dictionary))
     write("common_names", common)
     write("cities", cities - regions | {"new_york"})
     write("regions", regions)

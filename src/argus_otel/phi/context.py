@@ -16,7 +16,7 @@ class Evidence(IntEnum):
     NONE = 0
     CARE = 1  # "she was admitted"
     PATIENT = 2  # "the patient"
-    AGE = 3  # "a 54-year-old"
+    AGE = 3  # "a 54-year-old with asthma"
     IDENTIFIED = 4  # a sure identifier, or a name beside any of the above
 
 
@@ -31,6 +31,7 @@ LIKELY = Weight("low", "low")
 PERSONAL = Weight("low", "high", Evidence.PATIENT)
 CONTEXTUAL = Weight(None, "low")
 LABELLED_IN_RECORD = Weight(None, "high", Evidence.AGE)
+LABELLED_BESIDE_PATIENT = Weight(None, "high", Evidence.PATIENT)
 IN_RECORD = Weight(None, "low", Evidence.IDENTIFIED)
 
 
@@ -43,7 +44,7 @@ class Candidate(NamedTuple):
 
 
 RECORD_REACH = 4000
-"""A sure identifier makes a record of this many characters on each side."""
+"""A sure identifier makes a record of this many characters on each side. A signature's phone number does not."""
 CUE_REACH = 250
 _STEP = 100  # candidates this close share one reading of the cues
 
@@ -52,24 +53,29 @@ AGE_PHRASE = re.compile(
     r"|y[./]?o[mf]?\b)"
 )
 _AGE_WORDS = terms("old yo y yom yof")
-_PATIENT = terms("patient pt member beneficiary subscriber claimant hpi")
-_PERSON = terms("he she his her him i my me mr mrs male female")
+_PATIENT = terms("patient pt hpi")
+_INSURED = terms("member beneficiary subscriber claimant")
+_PERSON = terms("he she his her him i my me mr mrs ms male female")
 _CARE = terms("""
-    admission admitted allergic allergies appointment biopsy checkup claim complains denies diabetes
-    diagnosed diagnosis discharge discharged dob dos dose evaluated hospitalized hx hypertension labs medication
-    medications meds mg mri pain prescribed prescription presented presents referral referred refill seen
-    surgery symptoms treated underwent
+    admission admitted allergic allergies appointment asthma biopsy cancer checkup chronic claim clinic complains
+    copay copd deductible denial denies diabetes diagnosed diagnosis discharge discharged disease dob dos dose
+    dosing eligibility evaluated hospital hospitalized htn hx hypertension insurance labs medical medication
+    medications meds mg mgmt mri pain prescribed prescribing prescription presenting presents prognosis referral
+    referred refill rx surgery symptoms syndrome therapy treated treating treatment treatments tx underwent
 """)
+_CASE_WORDS = terms("male female yo yom yof guidelines management history")
+_VAGUELY_CLINICAL = _CASE_WORDS | terms("patients seen visit visited")
 _STUDY = terms("cohort enrolled participants randomised randomized recruited retrospective retrospectively subjects")
 _IMPERSONAL = _STUDY | terms("""
     always assistant author authors bulletin chatbot described et example if manual must never patients people
     policy published researchers studies study trial
 """)
+_CUES = _AGE_WORDS | _PATIENT | _INSURED | _PERSON | _CARE | _VAGUELY_CLINICAL | _IMPERSONAL
 
 
 def weigh(view: View, candidates: list[Candidate]) -> list[Finding]:
     """The candidates that count, each with its confidence."""
-    sure = sorted(c.start for c in candidates if c.weight.alone == "high")
+    sure = sorted(c.start for c in candidates if c.weight.alone == "high" and c.kind not in ("PHONE", "EMAIL"))
     names = sorted(c.start for c in candidates if c.kind == "NAME" and c.weight.alone)
     cues: dict[int, tuple[Evidence, bool]] = {}
     findings = []
@@ -95,13 +101,15 @@ def _any_within(offsets: list[int], offset: int, reach: int) -> bool:
 
 def _read_cues(view: View, offset: int) -> tuple[Evidence, bool]:
     """The evidence around an offset, and whether the text is clinical at all."""
-    window = view.lower[max(0, offset - CUE_REACH) : offset + _STEP + CUE_REACH]
-    words = set(window.encode().translate(LETTERS).decode().split())
-    if words & _AGE_WORDS and not words & _STUDY and AGE_PHRASE.search(window):
-        return Evidence.AGE, True
-    patient, care = bool(words & _PATIENT), bool(words & _CARE)
-    if words & _IMPERSONAL or "you are a" in window:
-        return Evidence.NONE, patient or care
+    window = view.lower[max(0, offset - CUE_REACH) : offset + _STEP + CUE_REACH].replace("@example", "")
+    words = _CUES.intersection(window.encode().translate(LETTERS).decode().split())
+    care = not words.isdisjoint(_CARE)
+    patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))
+    if not words.isdisjoint(_AGE_WORDS) and words.isdisjoint(_STUDY) and AGE_PHRASE.search(window):
+        return Evidence.AGE if care or patient or words & _CASE_WORDS else Evidence.CARE, True
+    clinical = patient or care or not words.isdisjoint(_VAGUELY_CLINICAL)
+    if not words.isdisjoint(_IMPERSONAL) or "you are a" in window:
+        return Evidence.NONE, clinical
     if patient:
         return Evidence.PATIENT, True
-    return Evidence.CARE if care and words & _PERSON else Evidence.NONE, care
+    return Evidence.CARE if care and words & _PERSON else Evidence.NONE, clinical

@@ -8,9 +8,9 @@ from typing import Any
 
 from argus_otel.errors import SettingsError
 from argus_otel.phi.config import PHIConfig, check_kind, compile_pattern
-from argus_otel.phi.finding import Finding
+from argus_otel.phi.finding import Finding, merge
 from argus_otel.phi.known import KnownValues
-from argus_otel.phi.view import View
+from argus_otel.phi.view import BLANK, View, offsets
 
 Recognizer = Callable[[str], Iterable[tuple[Any, ...]]]
 """Takes a text and yields (start, end, kind), or (start, end, kind, confidence)."""
@@ -29,38 +29,31 @@ class Extensions:
                 self._known.add(value, kind)
 
     def find(self, view: View) -> Iterator[Finding]:
-        """Known values and patterns, at the view's offsets."""
-        yield from self._known.find_in(view)
-        for kind, pattern in self._compiled():
-            for match in pattern.finditer(view.text):
-                start, end = match.span(1 if pattern.groups else 0)
-                if end > start:
-                    yield Finding(start, end, kind, "high", "user_pattern")
-
-    def recognize(self, text: str) -> Iterator[Finding]:
         """A recognizer's error is not contained here: enforcement must see it and fail closed."""
+        yield from self._known.find_in(view)
+        if not (self._config.patterns or self._config.recognizers):
+            return
+        unfolded = view.unfolded()
+        for kind, pattern in self._compiled():
+            for text in {view.text, unfolded}:
+                for match in pattern.finditer(text):
+                    start, end = match.span(1 if pattern.groups else 0)
+                    if end > start:
+                        yield Finding(start, end, kind, "high", "user_pattern")
         for name, recognizer in self._loaded():
-            for start, end, kind, *rest in recognizer(text):
+            for start, end, kind, *rest in recognizer(unfolded.replace(BLANK, " ")):
                 check_kind(kind)
-                if not 0 <= start < end <= len(text):
+                if not 0 <= start < end <= len(unfolded):
                     raise ValueError(f"recognizer {name} gave offsets outside the text: {start} to {end}")
                 yield Finding(start, end, kind, "high" if rest[:1] == ["high"] else "low", name)
 
-    def without_allowed(self, text: str, findings: list[Finding]) -> list[Finding]:
-        """Drop the findings that lie within an allowed phrase."""
-        if not findings or not self._allowed:
-            return findings
-        view, allowed = View(text), bytearray(len(text))
-        for place in view.in_source(list(self._allowed_places(view.lower))):
-            allowed[place.start : place.end] = b"\1" * (place.end - place.start)
-        return [finding for finding in findings if 0 in allowed[finding.start : finding.end]]
-
-    def _allowed_places(self, lower: str) -> Iterator[Finding]:
-        for phrase in self._allowed:
-            start = lower.find(phrase)
-            while start >= 0:
-                yield Finding(start, start + len(phrase), "", "low")
-                start = lower.find(phrase, start + len(phrase))
+    def allowed_in(self, view: View) -> list[Finding]:
+        """Where the phrases of the allow-list stand."""
+        return merge(
+            Finding(start, start + len(phrase), "", "low")
+            for phrase in self._allowed
+            for start in offsets(phrase, view.lower)
+        )
 
     def _compiled(self) -> list[tuple[str, Any]]:
         # RE2 matches under a lock of its own, which a fork can leave held, so a child compiles afresh.

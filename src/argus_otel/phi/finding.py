@@ -4,6 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
+from operator import attrgetter
 from typing import Literal, NamedTuple
 
 Confidence = Literal["high", "low"]
@@ -31,14 +32,24 @@ class Finding(NamedTuple):
 def merge(*lists: Iterable[Finding]) -> list[Finding]:
     """Sort, and join overlaps so that nothing found is left out. The surer, then the longer, names the join."""
     merged: list[Finding] = []
-    for finding in sorted(chain(*lists), key=lambda finding: finding.start):
+    for finding in sorted(chain(*lists), key=attrgetter("start")):
         if merged and finding.start < merged[-1].end:
             last = merged[-1]
+            if finding[:4] == last[:4]:
+                continue
             best = max(last, finding, key=lambda one: (one.confidence == "high", one.end - one.start))
             merged[-1] = Finding(last.start, max(last.end, finding.end), *best[2:])
         else:
             merged.append(finding)
     return merged
+
+
+def outside(findings: list[Finding], places: list[Finding]) -> list[Finding]:
+    """The findings that do not lie wholly within one of the places, which are merged."""
+    if not places:
+        return findings
+    starts = [place.start for place in places]
+    return [f for f in findings if not (i := bisect_right(starts, f.start)) or places[i - 1].end < f.end]
 
 
 def mask(text: str, findings: Iterable[Finding]) -> str:

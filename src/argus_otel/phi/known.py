@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.finding import Confidence, Finding, merge
-from argus_otel.phi.view import LETTERS_AND_DIGITS, View
+from argus_otel.phi.view import LETTERS_AND_DIGITS, View, offsets, plain
 
 MAX_WORDS = 16
 """A longer value is known by its first words."""
@@ -15,9 +15,12 @@ _WORD = re.compile(r"[a-z0-9]+")
 _NEXT_WORD = re.compile(r"(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0-9]+)")
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
-_FEW = 12  # up to here, a substring search for each value is cheaper than splitting the text
+_OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
+_SHORT = 8192
+_FEW = 24  # up to here, a substring search for each value is cheaper than splitting the text
 
 _Words = tuple[str, ...]
+_Entry = tuple[Confidence, str]
 
 
 class KnownValues:
@@ -26,12 +29,14 @@ class KnownValues:
     A learnt value keeps the confidence of its finding, so repeating a doctor's name pages nobody.
     """
 
-    __slots__ = ("_fingerprint", "_longest", "_values")
+    __slots__ = ("_fingerprint", "_longest", "_values", "_verbatim")
 
     def __init__(self) -> None:
-        self._values: dict[_Words, tuple[Confidence, str]] = {}
+        self._values: dict[_Words, _Entry] = {}
         self._longest: dict[str, int] = {}
         """For each first word, the most words that a value with it has."""
+        self._verbatim: set[str] = set()
+        """The words in other scripts. They are searched as written, as many of those have no spaces."""
         self._fingerprint: frozenset[object] | None = None
 
     def __len__(self) -> int:
@@ -45,14 +50,13 @@ class KnownValues:
 
     def learn(self, text: str, findings: Iterable[Finding]) -> None:
         for value, kind, confidence in {(text[f.start : f.end], f.kind, f.confidence) for f in findings}:
-            for words in _spellings(View(value).lower, kind):
-                self._keep(words, (confidence, kind))
+            self._learn(value, kind, confidence)
 
     def add(self, value: str, kind: str) -> None:
-        """A value that the user declared: it counts however short or ordinary it is."""
-        self.learn(value, [Finding(0, len(value), kind, "high")])
-        if words := tuple(_WORD.findall(View(value).lower)):
-            self._keep(words, ("high", kind))
+        """A value that the user declared. It counts however short it is."""
+        self._learn(value, kind, "high")
+        if not _other_script(value):
+            self._keep(tuple(_WORD.findall(plain(value).lower())), ("high", kind))
 
     def update(self, other: "KnownValues") -> None:
         for words, entry in other._values.copy().items():
@@ -71,10 +75,15 @@ class KnownValues:
             words, end = (word,), start + len(word)  # type: _Words, int
             while True:
                 if (entry := self._values.get(words)) and _stands_alone(view, words, start, end):
-                    yield Finding(start, end, entry[1], entry[0], "known value")
+                    yield Finding(start, end, entry[1], entry[0], "known_value")
                 if len(words) >= self._longest[word] or not (following := _NEXT_WORD.match(lower, end)):
                     break
                 words, end = (*words, following[1]), following.end()
+        written = view.unfolded() if self._verbatim else ""
+        for word in () if written.isascii() else tuple(self._verbatim):
+            confidence, kind = self._values[word,]
+            for start in offsets(word, written):
+                yield Finding(start, start + len(word), kind, confidence, "known_value")
 
     def _first_words(self, view: View) -> Iterator[tuple[str, int]]:
         if len(self._longest) > _FEW:
@@ -82,18 +91,60 @@ class KnownValues:
             return
         lower = view.lower
         for word in tuple(self._longest):
-            start = lower.find(word)
-            while start >= 0:
+            for start in offsets(word, lower):
                 end = start + len(word)
                 if not lower[start - 1 : start].isalnum() and not lower[end : end + 1].isalnum():
                     yield word, start
-                start = lower.find(word, end)
 
-    def _keep(self, words: _Words, entry: tuple[Confidence, str]) -> None:
+    def _learn(self, value: str, kind: str, confidence: Confidence) -> None:
+        if not _other_script(value):
+            for words in _spellings(plain(value).lower(), kind):
+                self._keep(words, (confidence, kind))
+            return
+        written = View(value).unfolded()
+        for part in re.findall(r"\w{2,}", written) if kind == "NAME" else [written]:
+            if _other_script(part):
+                for cased in {part, part.lower(), part.upper(), part.title()}:
+                    self._keep((cased,), (confidence, kind))
+            else:
+                self._learn(part, kind, confidence)
+
+    def _keep(self, words: _Words, entry: _Entry) -> None:
+        if not words:
+            return
         words = words[:MAX_WORDS]
         self._values[words] = min(entry, self._values.get(words, entry))  # "high" sorts first
-        self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+        if words[0].isascii():
+            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
+        else:
+            self._verbatim.add(words[0])
         self._fingerprint = None
+
+
+def repeats(view: View, findings: list[Finding]) -> Iterator[Finding]:
+    """Where the values of these findings stand again in the same text."""
+    if len(view.text) < _SHORT:  # most short texts repeat nothing, which is quicker to see than to learn
+        findings = [f for f in findings if _may_repeat(view.lower, view.lower[f.start : f.end], f.kind)]
+        if not findings:
+            return
+    known = KnownValues()
+    known.learn(view.unfolded() if any(map(_may_be_folded, (view.lower[f.start : f.end] for f in findings))) else view.text, findings)
+    yield from known.find_in(view)
+
+
+def _may_be_folded(value: str) -> bool:
+    return "xx" in value or "??" in value
+
+
+def _may_repeat(text: str, value: str, kind: str) -> bool:
+    words = _WORD.findall(value)
+    if kind == "NAME" or not words:
+        return not words or any(len(word) > 1 and text.count(word) > 1 for word in words)
+    return all(text.count(word) > 1 for word in words[:MAX_WORDS]) or (len(words) > 1 and "".join(words) in text)
+
+
+def _other_script(value: str) -> bool:
+    return (not value.isascii() or "\\u" in value) and bool(_OTHER_SCRIPT.search(View(value).unfolded()))
 
 
 def _spellings(value: str, kind: str) -> Iterator[_Words]:

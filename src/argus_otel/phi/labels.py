@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from argus_otel.phi.context import (
-    CONTEXTUAL,
     IN_RECORD,
+    LABELLED_BESIDE_PATIENT,
     LABELLED_IN_RECORD,
     LIKELY,
     PERSONAL,
@@ -58,13 +58,13 @@ _LABELS = _table(
     ("LICENSE", SURE, "drivers license, driver s license, driver license, drivers licence, driver s licence"),
     ("LICENSE", PERSONAL, "dea, passport"),
     ("VEHICLE_ID", SURE, "vin, license plate, licence plate"),
-    ("ACCOUNT", PERSONAL, "iban, credit card, debit card"),
+    ("ACCOUNT", PERSONAL, "iban, credit card, debit card, cc"),
     ("IP_ADDRESS", LABELLED_IN_RECORD, "ip, ip address"),
 )
 # These need "id" or "number" after them, or a value that looks like nothing but an id.
 _ID_LABELS = _table(
     ("MRN", SURE, "patient, pt, pat, chart, mr, health record"),
-    ("MEMBER_ID", SURE, "member, mbr, subscriber, beneficiary, insured, insurance, ins, medicare, medicaid"),
+    ("MEMBER_ID", SURE, "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid"),
     ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
     ("CLAIM", SURE, "claim, claim control, patient control, icn, prior auth, prior authorization, precert"),
     ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
@@ -72,12 +72,12 @@ _ID_LABELS = _table(
     ("MRN", LABELLED_IN_RECORD, "record, rec, hospital, emr, ehr, medical"),
     ("MEMBER_ID", LABELLED_IN_RECORD, "plan, group, grp, health"),
     ("CLAIM", LABELLED_IN_RECORD, "auth, authorization, pa, referral, appeal"),
-    ("ACCOUNT", LABELLED_IN_RECORD, "visit, fin, admission, specimen, rx, prescription, billing, card"),
-    ("ID", CONTEXTUAL, "case, ref, reference, site, subject, participant, confirmation, employee, student"),
+    ("ACCOUNT", LABELLED_IN_RECORD, "visit, fin, admission, specimen, rx, prescription, billing"),
+    ("ID", LABELLED_BESIDE_PATIENT, "case, file, ref, reference, site, subject, participant, confirmation, employee, student"),
 )
 # These are sure as "account number", but software has account ids and device ids of its own.
 _NUMBER_LABELS = _table(
-    ("ACCOUNT", SURE, "account, acct"),
+    ("ACCOUNT", SURE, "account, acct, card"),
     ("MEMBER_ID", SURE, "policy"),
     ("LICENSE", SURE, "license, licence, lic, dl, certificate"),
     ("DEVICE_ID", PERSONAL, "serial, sn, s n, device, udi, implant, imei"),

@@ -1,6 +1,7 @@
 """Word lists. scripts/build_phi_words.py builds those under words/; the short ones are written here."""
 
 import re
+from bisect import bisect
 from pathlib import Path
 
 _FOLDER = Path(__file__).parent / "words"
@@ -11,17 +12,16 @@ def terms(text: str) -> frozenset[str]:
 
 
 class WordList:
-    """A file with one line for each first three letters. It loads in a millisecond and stays its own size."""
+    """A file of sorted words, searched by line. It loads in a millisecond and takes a tenth of a set's memory."""
 
     def __init__(self, name: str) -> None:
         self._path = _FOLDER / f"{name}.txt"
-        self._lines: dict[str, str] = {}
+        self._lines: list[str] = []
 
     def __contains__(self, word: str) -> bool:
         if not self._lines:
-            lines = self._path.read_text("ascii").splitlines()
-            self._lines = {line[:3].partition(" ")[0]: f" {line} " for line in lines}
-        return f" {word} " in self._lines.get(word[:3], "")
+            self._lines = [f" {line} " for line in self._path.read_text("ascii").splitlines()]
+        return f" {word} " in self._lines[bisect(self._lines, f" {word}!") - 1]
 
     def read(self) -> list[str]:
         return self._path.read_text("ascii").split()
@@ -31,8 +31,8 @@ EVERYDAY = WordList("everyday")
 """Words that are far more often words than names: "brown", "hill", "mark"."""
 DICTIONARY = WordList("dictionary")
 """English, medical and drug vocabulary, with no proper names."""
-EPONYMS = WordList("eponyms")
-"""The proper names in ICD-10-CM: "Crohn", "Escherichia"."""
+PROPER_NOUNS = WordList("proper_nouns")
+"""Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
 GIVEN_NAMES = WordList("given_names")
 SURNAMES = WordList("surnames")
 COMMON_NAMES = WordList("common_names")

@@ -2,29 +2,26 @@
 
 from argus_otel.phi.context import weigh
 from argus_otel.phi.finding import Finding
+from argus_otel.phi.formats.hl7 import find_in_hl7
+from argus_otel.phi.formats.json_fields import find_in_json
+from argus_otel.phi.formats.tables import find_in_tables, find_in_xml
+from argus_otel.phi.formats.x12 import find_in_x12
 from argus_otel.phi.prose.rules import find_in_prose
 from argus_otel.phi.view import View
 
 
 def find_builtin(view: View) -> list[Finding]:
-    """Each format is imported and read only where the text has its marks. Offsets are the view's."""
+    """A format is read only where the text has its marks. Offsets are the view's."""
     text = view.text
     candidates = find_in_prose(view)
-    if '":' in text or "':" in text or '" :' in text:
-        from argus_otel.phi.formats.json_fields import find_in_json
-
+    if ":" in text and ('":' in text or "':" in text or '" :' in text):
         candidates += find_in_json(view)
     if "|" in text:
-        from argus_otel.phi.formats.hl7 import find_in_hl7
-
         candidates += find_in_hl7(view)
-    if "NM1" in text or "A*0" in view.shape or "A*A" in view.shape:
-        from argus_otel.phi.formats.x12 import find_in_x12
-
+    if "*" in text or "NM1" in text:
         candidates += find_in_x12(view)
-    if "\n" in text or "<" in text:
-        from argus_otel.phi.formats.tables import find_in_tables, find_in_xml
-
+    if "\n" in text:
         candidates += find_in_tables(view)
+    if "<" in text:
         candidates += find_in_xml(view)
     return weigh(view, candidates) if candidates else []

@@ -1,10 +1,12 @@
 """The text as rules see it: escapes decoded, ASCII only, our own tokens blanked out."""
 
+import codecs
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
+from typing import Any
 from string import ascii_lowercase, ascii_uppercase, digits
 
 from argus_otel.phi.finding import TOKEN, Finding
@@ -13,10 +15,12 @@ BLANK = "\0"
 
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
 _ESCAPE = re.compile(r"""\\(?<!\\\\)\\*+(?:u[0-9a-fA-F]{4}|[nrt"'/])""")
-_ESCAPE_OR_MARK = re.compile(
-    rf"{_ESCAPE.pattern}|%(?:2[07CFcf]|3[Aa]|40)|[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]"
-)
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
+_MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
+_SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_MARK.pattern}")
+_SURROGATE = re.compile(r"[\ud800-\udfff]")
+_BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
+_FOLD = "argus_otel.fold"
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
 _LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))  # noqa: RUF001
 
@@ -31,6 +35,28 @@ LETTERS_AND_DIGITS = keeping(ascii_lowercase + digits)
 _SHAPES = bytes.maketrans((ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"0" * 10)
 
 
+def plain(text: str) -> str:
+    """Only decoding an escape or dropping a mark changes the length."""
+    if "%" in text and _PERCENT.search(text):
+        text = _SHORTENED.sub(_decode, text)
+    elif "\\" in text:
+        text = _ESCAPE.sub(_decode, text)
+    if not text.isascii():
+        text = text.encode("ascii", _FOLD).decode()
+    return _blank_tokens(text) if "_TOKEN_" in text else text
+
+
+def offsets(part: str, text: str) -> Iterator[int]:
+    start = text.find(part)
+    while start >= 0:
+        yield start
+        start = text.find(part, start + len(part))
+
+
+def _blank_tokens(text: str) -> str:
+    return TOKEN.sub(lambda token: BLANK * len(token[0]), text)
+
+
 class View:
     """`text`, `lower` and `shape` share their offsets. "Bed 12" has the shape "Aaa 00".
 
@@ -38,27 +64,29 @@ class View:
     so rules look for digits and capitals in `shape`.
     """
 
-    __slots__ = ("_escapes", "_source", "lower", "shape", "text")
+    __slots__ = ("_source", "lower", "memo", "shape", "text")
 
     def __init__(self, source: str) -> None:
-        self._source = text = source
-        self._escapes = None
-        if "%" in text or not text.isascii():
-            self._escapes = _ESCAPE_OR_MARK
-        elif "\\" in text:
-            self._escapes = _ESCAPE
-        if self._escapes:
-            text = self._escapes.sub(lambda escape: _decoded(escape[0][-6:]), text)
-        if not text.isascii():
-            text = _NOT_ASCII.sub(lambda run: "".join(map(_folded, run[0])), text)
-        if "_TOKEN_" in text:
-            text = TOKEN.sub(lambda token: BLANK * len(token[0]), text)
+        self._source = source
+        text = plain(source)
+        self.memo: dict[object, Any] = {}
+        """What rules have worked out about this text. It lives no longer than the text."""
         self.text = text
         self.lower = text.lower()
         self.shape = text.encode().translate(_SHAPES).decode()
 
+    def unfolded(self) -> str:
+        """Like `text` and at the same offsets, but with its accents and other scripts."""
+        if self._source.isascii() and "\\u" not in self._source:
+            return self.text
+        return _blank_tokens(_SURROGATE.sub("?", _SHORTENED.sub(_decode, self._source)))
+
     def before(self, offset: int, length: int = 40) -> str:
         return self.lower[offset - length if offset > length else 0 : offset]
+
+    def has_capitals_near(self, offset: int) -> bool:
+        """Where the writer uses capitals, a word without one is no name."""
+        return "A" in self.shape[offset - 100 if offset > 100 else 0 : offset + 100]
 
     def words(self, wanted: Callable[[str], object], alphabet: bytes = LETTERS) -> Iterator[tuple[str, int]]:
         """Each wanted word and its offset. The loop over all other words stays in C."""
@@ -68,13 +96,22 @@ class View:
             offset = spaced.find(f" {word} ", offset + 1)
             yield word, offset
 
+    def outside_tokens(self, findings: list[Finding]) -> Iterator[Finding]:
+        """The parts of findings that lie between our tokens, which are never found again."""
+        for finding in findings:
+            if self.text.find(BLANK, finding.start, finding.end) < 0:
+                yield finding
+                continue
+            for part in _BETWEEN_TOKENS.finditer(self.text, finding.start, finding.end):
+                yield finding._replace(start=part.start(), end=part.end())
+
     def in_source(self, findings: list[Finding]) -> list[Finding]:
         """The same findings at offsets of the original text, with no escape split."""
-        if not findings or not self._escapes:
+        if not findings or len(self.text) == len(self._source):
             return findings
         ends, shifts = [0], [0]
-        for escape in self._escapes.finditer(self._source):
-            shifts.append(shifts[-1] + len(escape[0]) - len(_decoded(escape[0][-6:])))
+        for escape in _SHORTENED.finditer(self._source):
+            shifts.append(shifts[-1] + len(escape[0]) - len(_decode(escape)))
             ends.append(escape.end() - shifts[-1])
         return [
             Finding(
@@ -86,15 +123,8 @@ class View:
         ]
 
 
-def outside_tokens(source: str, findings: Iterable[Finding]) -> Iterator[Finding]:
-    """The parts of findings that lie between our tokens, which are never found again."""
-    blanked = TOKEN.sub(lambda token: BLANK * len(token[0]), source)
-    for finding in findings:
-        start = finding.start
-        for part in blanked[start : finding.end].split(BLANK):
-            if any(map(str.isalnum, part)):
-                yield finding._replace(start=start, end=start + len(part))
-            start += len(part) + 1
+def _decode(escape: re.Match[str]) -> str:
+    return _decoded(escape[0][-6:])
 
 
 @lru_cache(maxsize=1024)  # escapes of up to 6 characters: under 200 KB
@@ -104,12 +134,14 @@ def _decoded(escape: str) -> str:
     if escape[0] == "\\":
         code = escape.lstrip("\\")
         escape = chr(int(code[1:], 16)) if code[0] == "u" else _CONTROLS.get(code, code)
-    return "" if unicodedata.category(escape) in ("Mn", "Cf") else escape
+    return "" if _MARK.match(escape) else escape
 
 
 @lru_cache(maxsize=4096)  # single characters: under 700 KB
 def _folded(character: str) -> str:
     """One ASCII character for any other. A letter of another script stays a letter."""
+    if _MARK.match(character):
+        return ""
     category = unicodedata.category(character)
     if character in _LOOKALIKES:
         return _LOOKALIKES[character]
@@ -119,3 +151,11 @@ def _folded(character: str) -> str:
     if base.isascii() and category[0] in "LPZ" and base != '"':
         return base
     return {"Pd": "-", "Lu": "X", "Ll": "x", "Zl": "\n", "Zp": "\n"}.get(category, "?")
+
+
+def _fold_run(error: UnicodeError) -> tuple[str, int]:
+    assert isinstance(error, UnicodeEncodeError)
+    return "".join(map(_folded, error.object[error.start : error.end])), error.end
+
+
+codecs.register_error(_FOLD, _fold_run)  # the codec skips over ASCII far faster than a pattern can

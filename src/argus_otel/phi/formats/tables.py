@@ -9,7 +9,8 @@ from argus_otel.phi.labels import Label, fits, label_of_key
 from argus_otel.phi.view import View
 
 _DELIMITERS = ",\t|;"
-_HEADER = re.compile(r"""\n(?:[^\n,\t|;]{0,60}: ?"?(?=\w))?(["A-Za-z |][\w #/()."'-]{0,40}+[,\t|;][\w #/()."',\t|;-]{2,8000}+)\r?(?=\n)""")
+_HEADER = re.compile(r"""\n(?=[^\n]++\n[^\n,\t|;]{0,200}+[,\t|;])(?:[^\n,\t|;]{0,60}: ?"?(?=\w))?(["A-Za-z |][\w #/()."'-]{0,40}+[,\t|;][\w #/()."',\t|;-]{2,8000}+)\r?(?=\n)""")
+_SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
 _LINE = re.compile(r'\r?\n((?:[^\r\n"]++|"(?<![^,\t|;\n]")(?:[^"]|""){0,2000}+"(?![^,\t|;\r\n]))*+)')
 _ELEMENT = re.compile(r"""<(?:\w+:)?([A-Za-z][\w.-]{1,63}+)(?: value=["']([^"'<>]{1,200})|[^<>]{0,200}+>([^<>]{1,200})</)""")
 _XML_NAMES = {"given": Label("NAME", SURE), "family": Label("NAME", SURE), "streetAddressLine": Label("ADDRESS", PERSONAL)}
@@ -28,6 +29,8 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
     position = 0
     while header := _HEADER.search(text, position):
         position = header.end()
+        if _SENTENCE.search(header[1]):
+            continue
         delimiter = max(_DELIMITERS, key=header[1].count)
         titles = [(cell[1] or cell[2] or "").strip() for cell in _cells(delimiter).finditer(header[1])]
         columns = _columns(titles)
@@ -48,8 +51,6 @@ def _fits(kind: str, value: str) -> bool:
 
 
 def _columns(titles: list[str]) -> list[Label | None]:
-    if any(title.count(" ") > 4 for title in titles):  # a sentence with commas in it
-        return []
     labels = [label_of_key(title) for title in titles]
     of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
     for index, title in enumerate(titles):

@@ -12,12 +12,12 @@ from argus_otel.phi.view import View
 
 _STREETS = terms("street avenue ave road rd boulevard blvd lane ln parkway pkwy highway hwy terrace")
 _ALSO_WORDS = terms("""
-    st dr ct cir pl sq ter trl str drive court circle place square way trail loop alley plaza pike crescent
+    turnpike st dr ct cir pl sq ter trl str drive court circle place square way trail loop alley plaza pike crescent
 """)
 STREET_WORDS = _STREETS | _ALSO_WORDS
 UNIT_WORDS = terms("apt apartment suite ste")
 BOX_WORDS = terms("box")
-ADDRESS_CUES = terms("address lives resides residing living")
+ADDRESS_CUES = terms("address lives resides residing living live lived")
 
 _NOT_IN_STREET = lexicon.FUNCTION_WORDS - {"s"} | terms("""
     mg mm cm ml hour hours minute minutes min day days week weeks month months year years lead mile miles head
@@ -25,17 +25,17 @@ _NOT_IN_STREET = lexicon.FUNCTION_WORDS - {"s"} | terms("""
 """)
 _NUMBER_AND_NAME = re.compile(r"(?<![\w.,/$:-])(?:\d{1,6} )?\d{1,6}[a-z]? ((?:(?:[a-z][a-z'-]*\.?|\d{1,3}(?:st|nd|rd|th)) ){1,4})$")
 _NAME_ONLY = re.compile(r"\b(?:on|at|from|near) ((?:[A-Z][a-z]+ ){1,2})$")
-_BEFORE_UNIT = re.compile(r"(?<![\w.,/$:-])\d{1,6} (?:[\w'.-]{1,24} ){0,6}[\w'.-]{1,24},?\s{1,3}$")
+_BEFORE_UNIT = re.compile(r"(?<![\w.,/$:-])\d{1,6} (?:[\w'.-]{1,24} ){0,6}[\w'.-]{1,24},?\s[\s>?]{0,6}$")
 _BOX = re.compile(r"\b(?:p\.? ?o\.?|post office|(?:psc|unit) \d{1,5},?) box #?\d{1,6}\b")
-_AFTER_CUE = re.compile(r"(?:(?: is| at| to)\b:?|:)\s{1,12}(?=\d{1,6} [a-z0-9])")
+_AFTER_CUE = re.compile(r"(?:(?: is| at| to| in| on)\b:?|:)\s{1,12}(?=\d{1,6} [a-z0-9])")
 _FREE_FORM = re.compile(r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)")
-_GAP = r"(?:,? |,? ?\r?\n[ ,]{0,8})"
+_GAP = r"(?:,? ?\r?\n[ ,>?]{0,8}|,? {1,2})"
 _UNIT = re.compile(
     rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
 )
-_TO_POSTCODE = re.compile(rf"\.?(?:{_GAP}{{1,2}}[a-z][a-z'.-]{{0,24}}){{1,7}}{_GAP}\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d)")
-_TO_TOWN = re.compile(r"\.?(?:,| in) ")
-_TOWN = re.compile(r"Aa+(?: Aa+){0,2}(?=,|\.|\n|$)")
+_PART = re.compile(rf"\.?{_GAP}(?:(\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d))|([a-z][a-z'-]{{0,24}}+)(?!:))")
+_TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
+_TOWN = re.compile(r"A[aA]++(?: A[aA]++){0,2}(?=[,.?\n]|$)")
 _ZIP = re.compile(r" 00000(?:-0000)?(?![\w.]0|\w)")
 _TOWN_AND_STATE = re.compile(rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$")
 
@@ -60,8 +60,8 @@ def street(view: View, word: str, start: int) -> Iterator[Candidate]:
 def with_unit(view: View, word: str, start: int) -> Iterator[Candidate]:
     """A street of any language, known by the "Apt. 4" after it."""
     match = _BEFORE_UNIT.search(view.lower, max(0, start - 80), start)
-    if match and _NOT_IN_STREET.isdisjoint(match[0].split()):
-        end = match.start() + len(match[0].rstrip(", \r\n"))
+    if match and _NOT_IN_STREET.isdisjoint(word for word in match[0].split() if len(word) > 1):
+        end = match.start() + len(match[0].rstrip(", >?\r\n"))
         if (unit := _UNIT.match(view.lower, end)) and unit[0]:
             yield _address(view, match.start(), end, _ADDRESS, "street_with_unit")
 
@@ -92,12 +92,31 @@ def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Can
     """The address with its unit, town, state and postcode."""
     if unit := _UNIT.match(view.lower, end):
         end = unit.end()
-    rest = _TO_POSTCODE.match(view.lower, end)
-    if rest and lexicon.FUNCTION_WORDS.isdisjoint(rest[0].split()[:-2]) and not {"mrn", "zip", "since", "in"} & set(rest[0].split()[-2:-1]) - ({"in"} if ", in " in rest[0] else set()):
-        end = rest.end()
+    if (last := _last_line_end(view, end)) > end:
+        end = with_state(view, last)
     elif gap := _TO_TOWN.match(view.lower, end):
         town = _TOWN.match(view.shape, gap.end())
         end = with_state(view, city_at(view, gap.end()) or (town.end() if town else end))
     if belongs_to_organisation(view, start) or is_example(view, start):
         weight = IN_RECORD
     return Candidate(start, end, "ADDRESS", weight, rule)
+
+
+def _last_line_end(view: View, end: int) -> int:
+    """Words after a street belong to the address when a postcode, state or country closes them."""
+    position, previous = end, ""
+    capitals = "Aa" in view.shape[max(0, end - 24) : end]
+    for _ in range(8):
+        part = _PART.match(view.lower, position)
+        if not part:
+            break
+        if part[1]:
+            return part.end() if previous not in ("", "mrn", "id") else end
+        is_state = len(part[2]) == 2 and view.shape[part.start(2) : part.end()] == "AA"
+        if not is_state and (part[2] in lexicon.FUNCTION_WORDS or (capitals and view.text[part.start(2)].islower() and part[2] != "zip")):
+            break
+        position = part.end()
+        if part[2] in lexicon.REGIONS or f"{previous}_{part[2]}" in lexicon.REGIONS:
+            end = position
+        previous = part[2]
+    return end

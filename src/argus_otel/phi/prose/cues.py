@@ -2,7 +2,7 @@
 
 import re
 
-from argus_otel.phi.context import CONTEXTUAL
+from argus_otel.phi.context import LABELLED_BESIDE_PATIENT
 from argus_otel.phi.labels import ORGANISATIONS, Label, label_of
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.view import BLANK, LETTERS, View
@@ -13,12 +13,15 @@ _SOFTWARE = terms("""
     request req trace span parent session run job task process thread message call tool user order transaction
     correlation event commit build model file response error node tenant project issue ticket payer tax product
 """)
-_EXAMPLE = re.compile(r"\b(?:e\.? ?g\b|example|for instance|format(?:ted)?\b|placeholder)[^\n.]{0,3}[^\n.;)]{0,25}$")
+_EXAMPLE = re.compile(r"(?:e\.g|eg(?<!\weg)|example|for instance|format(?<!\wformat)|placeholder)\b\.?[^\n.;)]{0,25}$")
+_AFTER_LAST_NUMBER = re.compile(r"\d{3}(?:[ -]?[a-z]{3,6}\W*\n)?")
 _OURS = ORGANISATIONS | terms("our us center institute foundation line staff team questions information")
 
 
 def label_before(view: View, start: int, looks_like_id: bool = False) -> Label | None:
     before = view.before(start, 48)
+    if before.endswith(("^", "~", "&", "|", ",")):
+        return None
     if clause := _BREAK.match(before):
         before = before[clause.end() :]
     words = before.replace("#", " no ").encode().translate(LETTERS).decode().split()
@@ -29,16 +32,22 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
     label = label_of(words, looks_like_id)
     if not label and words[-1] in ("id", "identifier", "no") and _SOFTWARE.isdisjoint(words[-3:]):
         in_prose = '"' not in before[-6:] and not before.rstrip(" :=").endswith("_id")
-        return Label("ID", CONTEXTUAL) if in_prose and (looks_like_id or words[-1] != "no") else None
+        return Label("ID", LABELLED_BESIDE_PATIENT) if in_prose and (looks_like_id or words[-1] != "no") else None
     return label
 
 
 def is_example(view: View, start: int) -> bool:
     """As in a tool's description: "the member id, e.g. XYZ123456"."""
-    return bool(_EXAMPLE.search(view.before(start, 44)))
+    return bool(_EXAMPLE.search(view.lower, start - 44 if start > 44 else 0, start))
+
+
+def in_instructions(view: View, start: int) -> bool:
+    """In a system prompt, a labelled phone number is more likely the front desk's than a patient's."""
+    before = view.before(start, 1000)
+    return "you are a" in before or "assistant" in before
 
 
 def belongs_to_organisation(view: View, start: int) -> bool:
     """As in "call our office at": such a phone number or address is no patient's."""
-    words = view.before(start, 60).encode().translate(LETTERS).decode().split()[-7:]
+    words = _AFTER_LAST_NUMBER.split(view.before(start, 60))[-1].encode().translate(LETTERS).decode().split()[-7:]
     return not _OURS.isdisjoint(words) and not {"patient", "home", "my", "his", "her", "cell"} & set(words[-4:])

@@ -38,7 +38,7 @@ _TIME_CUE = re.compile(r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discha
 _FRACTION = re.compile(r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)")
 _TODAY = re.compile(
     r"(?:today(?:'s)?(?:[ _]date)?(?: is|['\"]?[:=])|current[ _]?(?:date|time|day)|date today|cut-?off|\bnow is"
-    r"|the date is|version|\bv)[a-z ,:='\"]{0,22}$"
+    r"|the date is)[a-z ,:='\"]{0,22}$|version\W{1,4}$"
 )
 _PUBLICATION = re.compile(r"\b(?:effective|published|updated|revised|released|issued|guidelines?|approved)\b[^.\n]{0,16}$")
 

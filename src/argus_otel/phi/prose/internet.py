@@ -7,7 +7,7 @@ from ipaddress import IPv6Address
 
 from argus_otel.phi.context import IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import belongs_to_organisation, is_example, label_before
+from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
 from argus_otel.phi.view import View
 
 _DOMAIN = re.compile(r"@(?:[a-z0-9-]{1,63}\.){1,6}(?!py\b|png\b|js\b|jpg\b)[a-z]{2,24}\b(?![(:]\w)")
@@ -22,7 +22,7 @@ _PROFILE = re.compile(
     r"(?:[./](?:facebook|instagram|twitter|tiktok|gofundme)\.com|linkedin\.com/in|caringbridge\.org)/[\w@]"
 )
 _PERSONAL_PATH = re.compile(r"[/.](?:my)?(?:patient|portal|chart|profile|member|user|record|result|photo)s?\b.*[/=][\w-]")
-_OWNER = re.compile(r"\b(?:my|his|her|patient'?s?|personal) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?)\b")
+_OWNER = re.compile(r"\b(?:my|his|her|patient'?s?|personal|posted|shared) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?|files)\b")
 _IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
 
 
@@ -52,7 +52,7 @@ def _emails(view: View) -> Iterator[Candidate]:
         label = label_before(view, start)
         if mailbox[0] in _ROLE_MAILBOXES or is_example(view, start):
             weight = IN_RECORD
-        elif label and label.kind == "EMAIL" and not belongs_to_organisation(view, start):
+        elif label and label.kind == "EMAIL" and not (belongs_to_organisation(view, start) or in_instructions(view, start)):
             weight = SURE
         else:
             weight = Weight("low", "high", Evidence.AGE)

@@ -9,13 +9,21 @@ from argus_otel.phi.prose.vocabulary import JARGON
 from argus_otel.phi.view import View
 
 MAX_WORDS = 5
+_MAX_MEMO = 1000
+
+# The short lists are asked most often, so they are worth holding as sets.
+GIVEN_NAMES = frozenset(lexicon.GIVEN_NAMES.read())
+COMMON = frozenset(lexicon.COMMON_NAMES.read())
+EVERYDAY = frozenset(lexicon.EVERYDAY.read())
 
 _WORD = re.compile(r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)")
+_PLAIN_WORD = re.compile(r"([a-z]{2,20}+)(?![-'])")
 _NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|[OD]')?[A-Z][a-z]*(?:['-][A-Za-z][a-z]*)*")
 _VOWEL = re.compile("[aeiouy]")
 _MEDICAL_ENDING = re.compile(r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$")
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii)\b")
 _NEVER = JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"} | lexicon.TITLES | {"md", "rn", "np"}
+_NOT_FIRST = (EVERYDAY - COMMON) | (lexicon.FUNCTION_WORDS - {"s"})
 
 
 class Word(NamedTuple):
@@ -49,6 +57,17 @@ class Name(NamedTuple):
 
 def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
     """`trusted` says that a name must start here, as after "Mrs.", so any capitalised word will do."""
+    if not trusted and (word := _PLAIN_WORD.match(view.text, start)) and word[1] in _NOT_FIRST:
+        return None
+    if (start, trusted) not in view.memo:
+        if len(view.memo) > _MAX_MEMO:
+            view.memo.clear()
+        view.memo[start, trusted] = _read(view, start, trusted)
+    name: Name | None = view.memo[start, trusted]
+    return name
+
+
+def _read(view: View, start: int, trusted: bool) -> Name | None:
     text, position = view.text, start
     words: list[Word] = []
     case = ""
@@ -63,15 +82,17 @@ def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
             end += dotted
             position = end + text.startswith(" ", end)
             continue
-        if not (lower in lexicon.PARTICLES and text.startswith(" ", end) and (words or trusted)):
+        if not (lower in lexicon.PARTICLES and text.startswith(" ", end) and (words or trusted or lower in ("van", "von", "de"))):
             own_case = "lower" if written == lower else "upper" if written.isupper() else "title"
             if own_case == "title" and not _NAME_CASE.fullmatch(written):
+                break
+            if lower in _NEVER or (lower in EVERYDAY and own_case != "title" and lower not in COMMON):
                 break
             word = describe(lower, end)
             shouted_surname = own_case == "upper" and case == "title" and word.surname and len(lower) > 3
             if case not in ("", own_case) and not shouted_surname:
                 break
-            if not _can_follow(words, word, own_case == "title", trusted) or (words and text.startswith(":", end) and word.ordinary):
+            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == ".") or (words and text.startswith(":", end) and word.ordinary):
                 break
             words.append(word)
             case = case or own_case
@@ -101,12 +122,12 @@ def describe(word: str, end: int = 0) -> Word:
             ordinary=any(part.ordinary and not part.common for part in parts) and not all(part.listed for part in parts),
         )
     plain = word.replace("'", "")
-    ordinary = plain in lexicon.DICTIONARY
-    given, surname = plain in lexicon.GIVEN_NAMES, plain in lexicon.SURNAMES
-    common = (given or surname) and plain in lexicon.COMMON_NAMES
+    everyday = plain in EVERYDAY
+    ordinary = everyday or plain in lexicon.DICTIONARY
+    given, surname = plain in GIVEN_NAMES, plain in lexicon.SURNAMES
     if not (ordinary or given or surname):
-        ordinary = len(plain) < 3 or not _VOWEL.search(plain) or bool(_MEDICAL_ENDING.search(plain)) or plain in lexicon.EPONYMS
-    return Word(word, end, False, given, surname, common, ordinary, ordinary and plain in lexicon.EVERYDAY)
+        ordinary = len(plain) < 3 or not _VOWEL.search(plain) or bool(_MEDICAL_ENDING.search(plain)) or plain in lexicon.PROPER_NOUNS
+    return Word(word, end, False, given, surname, plain in COMMON, ordinary, everyday)
 
 
 def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> bool:
@@ -117,9 +138,9 @@ def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> b
     return dotted or (letter not in "aAiI" and bool(case)) or (case == "title" and view.shape.startswith(" Aa", end))
 
 
-def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool) -> bool:
+def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool, dotted: bool) -> bool:
     full_words = sum(not earlier.initial for earlier in words)
-    if word.text in _NEVER or (words and word.text in MONTHS and not word.common):
+    if words and word.text in MONTHS and not word.common:
         return False
     after_last_initial = bool(full_words) and words[-1].initial  # "Anna S. Started on ..."
     if word.text in lexicon.FUNCTION_WORDS:
@@ -127,5 +148,7 @@ def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool)
     if not word.ordinary:
         return capitalised or full_words < 2 or word.listed
     if capitalised:
-        return word.common or (word.listed and not (word.everyday and (after_last_initial or full_words > 1))) or (trusted and not full_words)
+        if full_words == 1 and not word.everyday and not _MEDICAL_ENDING.search(word.text):
+            return word.listed or (words[0].given and not words[0].ordinary and not (after_last_initial and dotted))
+        return word.common or (word.listed and not (word.everyday and full_words > 1)) or (trusted and not full_words)
     return (word.common and not (word.everyday and full_words > 1)) or (word.listed and not word.everyday and full_words < 2)

@@ -18,7 +18,7 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.labels import Label
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import belongs_to_organisation, is_example, label_before
+from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
 from argus_otel.phi.prose.dates import NUMERIC_DATES, date_at
 from argus_otel.phi.view import View
 
@@ -51,14 +51,16 @@ _UNLABELLED_PHONE = Weight("low", "high", Evidence.AGE)
 NUMBER_SHAPES = {
     "ssn": Shape("SSN", SURE, r"\d{3}-\d\d-\d{4}", lambda value: not value.startswith("000")),
     "spaced_ssn": Shape("SSN", CONTEXTUAL, r"\d{3}[ .]\d\d[ .]\d{4}"),
-    "card": Shape("ACCOUNT", PERSONAL, r"[2-6]\d{3}(?:[ -]?\d{4}){2}[ -]?\d{2,7}|3\d{3}[ -]\d{6}[ -]\d{5}", _is_card),
+    "card": Shape("ACCOUNT", PERSONAL, r"[2-6]\d{3}(?:[ -]?\d{4}){2}[ -]?\d{1,7}|3\d{3}[ -]\d{6}[ -]\d{5}", _is_card),
     "phone": Shape(
         "PHONE", _UNLABELLED_PHONE, r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[./-]\d{3}[.-])\d{4}" + _EXTENSION
     ),
     "international_phone": Shape(
-        "PHONE", _UNLABELLED_PHONE, r"\+[1-9]\d{0,2}(?:[ .-]?\(?\d{1,4}\)?){2,6}" + _EXTENSION, lambda v: len(_digits(v)) > 9
+        "PHONE", _UNLABELLED_PHONE, r"\+[1-9]\d{0,2}(?: ?\(0\)\d{0,2})?(?:[ .-]?\(?\d{1,4}\)?){2,6}" + _EXTENSION, lambda v: len(_digits(v)) > 9
     ),
     "spaced_phone": Shape("PHONE", CONTEXTUAL, r"[2-9]\d\d \d{3}[ -]\d{4}"),
+    "local_phone": Shape("PHONE", IN_RECORD, r"[2-9]\d\d-\d{3}[1-9](?! ?(?:mg|ml|mcg))"),
+    "trunk_phone": Shape("PHONE", LIKELY, r"(?:0[1-9]\d{0,3}|\(0[1-9]\d{0,2}\))(?:[ .-]\d{2,4}){2,4}", lambda v: 9 <= len(_digits(v)) <= 11 and "-" not in v[:3]),
     "ipv4": Shape("IP_ADDRESS", LIKELY, r"\d{1,3}(?:\.\d{1,3}){3}", _is_public_address),
     "date": Shape("DATE", CONTEXTUAL, NUMERIC_DATES),
 }
@@ -70,7 +72,7 @@ ID_SHAPES = {
     "vin": Shape("VEHICLE_ID", PERSONAL, r"[1-5j-z][a-hj-npr-z][a-hj-npr-z0-9]{10}\d{5}", is_vin),
     "prefixed_mrn": Shape("MRN", SURE, r"mrn-?[a-z-]{0,6}\d{4}[a-z0-9-]*"),
     "prefixed_claim": Shape("CLAIM", PERSONAL, r"(?:clm|claim)-?\d[\d-]{4,}[a-z0-9-]*"),
-    "id_in_record": Shape("ID", IN_RECORD, r"[a-z]{1,5}-?\d{6,12}(?:-?[a-z0-9]{1,3})?|\d{7,12}[a-z]{0,2}"),
+    "id_in_record": Shape("ID", IN_RECORD, r"[a-z]{1,5}-?\d{6,12}(?:-?[a-z0-9]{1,3})?|\d{7,12}[a-z]{0,2}|[a-z]{1,4}-\d{4,5}-?\d{2,6}|\d{3}-\d{3}-\d{3}"),
 }
 
 
@@ -78,9 +80,9 @@ def _any_of(shapes: dict[str, Shape]) -> str:
     return "|".join(f"(?P<{name}>{shape.pattern})" for name, shape in shapes.items())
 
 
-_NUMBER_RUN = re.compile(r"0[0 ()./-]{1,80}0(?<!\D0\D0)")
+_NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{9,19})")
 _NUMBER = re.compile(rf"(?=[\d(+])(?<![\w$])(?<!\w[.-])(?:{_any_of(NUMBER_SHAPES)})(?![^\Wt]|t\D|[.-]\d)")
-_ID_TAIL = re.compile(r"0(?=[aA-]*+0)[0aA-]{2,}+|0(?<=[aA-]0)0")
+_ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
 _ID = re.compile(_any_of(ID_SHAPES))
 _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
 _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
@@ -97,6 +99,8 @@ _NOT_IDS = terms("NAME LOCATION ADDRESS AGE EMAIL IP_ADDRESS")
 def find_numbers(view: View) -> Iterator[Candidate]:
     done = 0
     for run in _NUMBER_RUN.finditer(view.shape):
+        if run[0].count("0") < 4 and "/" not in run[0]:  # a decimal or a range
+            continue
         position = max(done, run.start() - 1)
         while (match := _NUMBER.search(view.lower, position, run.end() + 24)) and match.start() < run.end():
             position = done = match.end()
@@ -106,7 +110,8 @@ def find_numbers(view: View) -> Iterator[Candidate]:
         head = view.shape[max(0, tail.start() - 24) : tail.start() + 1].rstrip("0aA-")
         start = max(0, tail.start() - 24) + len(head)
         value = view.lower[start : tail.end()]
-        if len(value) > 3 and (candidate := _id(view, start + len(value) - len(value.lstrip("-")), value.strip("-"))):
+        grouped = len(value) == 3 and view.shape.startswith((" 00", ".00"), tail.end())
+        if (len(value) > 3 or grouped) and (candidate := _id(view, start + len(value) - len(value.lstrip("-")), value.strip("-"))):
             yield candidate
 
 
@@ -131,7 +136,7 @@ def _phone(view: View, phone: Candidate, label: Label | None) -> Candidate | Non
     if _TOLL_FREE.match(view.lower, phone.start):
         return None
     if label and label.kind in ("PHONE", "FAX"):
-        phone = phone._replace(kind=label.kind, weight=SURE if label.kind == "PHONE" else label.weight)
+        phone = phone._replace(kind=label.kind, weight=_UNLABELLED_PHONE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE)
     if belongs_to_organisation(view, phone.start) or is_example(view, phone.start):
         return phone._replace(weight=IN_RECORD)
     return phone
@@ -139,7 +144,7 @@ def _phone(view: View, phone: Candidate, label: Label | None) -> Candidate | Non
 
 def _id(view: View, start: int, value: str) -> Candidate | None:
     end, digits = start + len(value), len(_digits(value))
-    if _QUANTITY.match(view.lower, end) or view.text[start - 1 : start] == "$":
+    if (_QUANTITY.match(view.lower, end) and not view.shape.startswith(".00.0", end)) or view.text[start - 1 : start] == "$":
         return None
     label = label_before(view, start, looks_like_id=digits > 5 or (digits > 3 and value[0].isalpha()))
     if not label and value.isdigit() and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):
@@ -151,7 +156,7 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
         rule = match.lastgroup or ""
         kind, weight, _, check = ID_SHAPES[rule]
         in_decimal = view.shape[max(0, start - 2) : start] == "0."
-        if check(value) and not in_decimal and not _CODE_CUE.search(view.before(start, 24) + value[:3].rstrip("0123456789")):
+        if check(value) and not in_decimal and not is_example(view, start) and not _CODE_CUE.search(view.before(start, 24) + value[:3].rstrip("0123456789")):
             return Candidate(start, end, kind, weight, rule)
     if value[0].isdigit() and _CALL_CUE.search(view.before(start)):
         return _labelled(view, start, end, Label("PHONE", LIKELY))

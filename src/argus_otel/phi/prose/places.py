@@ -14,23 +14,24 @@ FACILITY_HEADS = terms("""
     hospital hosp clinic center centre ctr infirmary hospice healthcare health medical institute pharmacy
     rehabilitation nursing associates memorial county
 """)
-PREPOSITIONS = terms("at in from near visited admitted transferred referred presented moved resident our")
+PREPOSITIONS = terms("at in from near visited admitted transferred referred presented moved resident our home attended discharged relocated")
 STATES = (
     "al|ak|az|ar|ca|co|ct|dc|de|fl|ga|hi|id|il|in|ia|ks|ky|la|me|md|ma|mi|mn|ms|mo|mt|ne|nv|nh|nj|nm|ny|nc|nd|oh"
     "|ok|or|pa|pr|ri|sc|sd|tn|tx|ut|vt|va|wa|wv|wi|wy"
 )
 
+_LINKS = terms("and & of")
 _HEADS = FACILITY_HEADS | terms("""
     general gen med university group system systems network office facility branch campus practice rehab home care
     children's women's city er va
 """)
-_GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS) - terms("memorial general children's university city county")
+_GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS | _LINKS) - terms("memorial general children's university city county")
 _NEEDS_MORE = terms("health medical nursing rehabilitation memorial")  # as common in prose as in names
 _SAINTS = terms("st saint mt mount ft")
-_NICKNAMES = terms("nyc la sf dc philly manhattan bronx")
-_LINKS = terms("and & of")
-_WORD = re.compile(r"(?i:st|mt|ft|med|gen|univ)\.(?= )|[A-Za-z][A-Za-z'-]{0,40}+(?![\w(])|&")
-_AFTER_PREPOSITION = re.compile(r"(?: (?:to|of))? (?:the |our )?(?=[a-z])")
+_NICKNAMES = terms("nyc ny la sf dc philly manhattan bronx")
+_WORD = re.compile(r"(?i:st|mt|ft|med|gen|univ)\.|[A-Za-z][A-Za-z'-]{0,40}+(?![\w(])|&")
+_AFTER_PREPOSITION = re.compile(r"(?: (?:to|of))? (?:the |our )?([a-z]+)")
+_NOT_PLACES = lexicon.FUNCTION_WORDS | terms("all home least night rest time")
 _CARE_BEFORE = re.compile(r"(?:ed|seen|surgery|care|visit|appointment|patient|up|done|stay|,) $")
 _HOME_BEFORE = re.compile(r"\b(?:lives?|living|resid(?:es|ing)|born|home) $")
 _CITY_WORDS = re.compile(r"([a-z]+)(?:\.?[ -]([a-z]+)(?:[ -]([a-z]+))?)?")
@@ -61,6 +62,8 @@ def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
     if first == start and not view.lower.startswith(" of ", start + len(head)):
         return
     end, proper, _ = _read_place(view, first)
+    if view.lower.endswith(tuple(_NEEDS_MORE), first, end) and view.shape.startswith(" Aa", end):
+        return  # "Patient Health Questionnaire"
     if end > start and (proper or (view.text[first].isupper() == view.text[start].isupper() and _is_named(view, first, end))):
         yield Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")
 
@@ -68,12 +71,12 @@ def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
 def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]:
     """ "seen at Cedars-Sinai", "lives in Ann Arbor"."""
     gap = _AFTER_PREPOSITION.match(view.lower, start + len(preposition))
-    if not gap:
+    if not gap or gap[1] in _NOT_PLACES:
         return
-    first = gap.end()
-    if view.text[first].islower() and view.text[max(0, start - 60) : start + 60] != view.lower[max(0, start - 60) : start + 60]:
-        return  # where capitals are in use, a place has one
-    at_home = preposition in ("resident", "moved") or bool(_HOME_BEFORE.search(view.before(start, 10)))
+    first = gap.start(1)
+    if view.shape[first] == "a" and view.has_capitals_near(start):
+        return
+    at_home = preposition in ("resident", "moved", "relocated") or bool(_HOME_BEFORE.search(view.before(start, 10)))
     if end := city_at(view, first):
         weight = CONTEXTUAL if at_home or preposition not in ("in", "near") else IN_RECORD
         yield Candidate(first, with_state(view, end), "LOCATION", weight, "city")
@@ -83,10 +86,10 @@ def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]
     name = view.lower[first:end]
     if not name or name.replace(" ", "_") in lexicon.REGIONS or view.lower[end : end + 14].partition(" ")[2].split(" ")[0] in NAMED_THINGS:
         return
-    capitalised = view.shape.startswith("Aa", first)
+    capitalised = view.shape[first] == "A" and "a" in view.shape[start:first]
     of_care = preposition not in ("at", "from") or bool(_CARE_BEFORE.search(view.before(start, 14)))
     if (proper and (of_care or at_home or capitalised)) or ((headed or (capitalised and of_care)) and _is_named(view, first, end)):
-        weight = IN_RECORD if preposition == "from" and not headed else CONTEXTUAL if of_care or headed else Weight(None, "low", Evidence.AGE)
+        weight = IN_RECORD if preposition == "from" and not headed else CONTEXTUAL if of_care or headed else Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
         yield Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care")
 
 
@@ -129,7 +132,7 @@ def _with_city(view: View, end: int) -> int:
 def _is_named(view: View, start: int, end: int) -> bool:
     """Whether the words pick out one place, as "Valley Clinic" does and "Pain Clinic" does not."""
     words = view.lower[start:end].split()
-    return not (_GENERIC | _LINKS).issuperset(words) and (len(words) > 1 or words[0] not in lexicon.EVERYDAY)
+    return not _GENERIC.issuperset(words) and (len(words) > 1 or words[0] not in lexicon.EVERYDAY)
 
 
 def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
@@ -145,7 +148,7 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
         word = match[0].lower().rstrip(".")
         stem = word.removesuffix("'s").rstrip("'")
         if word in _HEADS and (end > start or pending or match[0][0].isupper() or word == "university"):
-            if capitals and match[0].islower() and word not in FACILITY_HEADS and word not in ("office", "facility"):
+            if capitals and match[0].islower() and word not in FACILITY_HEADS and word not in ("office", "facility", "med"):
                 break
             end, pending = match.end(), 0
             headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
@@ -157,7 +160,7 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
             break
         else:
             unusual = saint or (stem not in JARGON and len(stem) > 2 and any(part not in lexicon.DICTIONARY for part in stem.split("-")))
-            if headed and not capitals and not (unusual and pending):
+            if headed and not (pending and (capitals or unusual)):
                 break
             if capitals or (unusual and pending < 2):
                 end, pending = match.end(), 0

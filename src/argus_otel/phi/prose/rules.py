@@ -7,6 +7,7 @@ from argus_otel.phi import lexicon
 from argus_otel.phi.context import Candidate
 from argus_otel.phi.prose import addresses, dates, names, places
 from argus_otel.phi.prose.internet import find_internet
+from argus_otel.phi.prose.name_reader import COMMON, EVERYDAY, GIVEN_NAMES
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.prose.vocabulary import JARGON
 from argus_otel.phi.view import View
@@ -30,9 +31,8 @@ _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
 
 @cache
 def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
-    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(lexicon.GIVEN_NAMES.read(), (names.given_name,))
-    for word in lexicon.FUNCTION_WORDS | (JARGON - {"ana", "ada"}):
-        rules.pop(word, None)
+    given = GIVEN_NAMES - (EVERYDAY - COMMON) - lexicon.FUNCTION_WORDS - (JARGON - {"ana", "ada"})
+    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(given, (names.given_name,))
     for words, rule in _TRIGGERS:
         rules |= {word: (*rules.get(word, ()), rule) for word in words}
     return rules
@@ -40,12 +40,18 @@ def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
 
 def find_in_prose(view: View) -> list[Candidate]:
     found: list[Candidate] = []
+    named: set[int] = set()  # offsets inside names that count already, and need no second reading
     rules = _rules_by_word()
     for word, start in view.words(rules.__contains__):
         for rule in rules[word]:
-            found += rule(view, word, start)
+            if rule is names.given_name and start in named:
+                continue
+            for candidate in rule(view, word, start):
+                found.append(candidate)
+                if candidate.kind == "NAME" and candidate.weight.alone:
+                    named.update(range(candidate.start, candidate.end))
     if " " in view.text:
-        found += names.unlisted_names(view)
+        found += names.unlisted_names(view, named)
     if "0" in view.shape:
         found += find_numbers(view)
         found += addresses.find_zip_codes(view)

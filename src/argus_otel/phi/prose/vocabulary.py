@@ -29,14 +29,14 @@ JARGON = terms("""
 # A name before one of these is an eponym or an institution.
 NAMED_THINGS = terms("""
     academy act agar algorithm anemia aneurysm angina anomaly area arthritis association ataxia award block bodies
-    body brace canal catheter cell cells chorea class classification college coma company complex contracture
+    body brace canal catheter cell cells chorea class classification college coma company complex congenital contracture
     corp criteria criterion curve cyst deficiency deformity diet disease diseases disorder distance
     distribution diverticulum drain duct dysplasia dystrophy effect encephalopathy equation esophagus factor
     fever formula foundation fracture fund fundoplication gland grade group hernia inc index institute inventory
     law lesion library ligament llc lymphoma maneuver manoeuvre method model monitor murmur neuroma node nodes
     nodules operation palsy phenomenon position principle prize procedure program protocol pump pupil
-    questionnaire reaction reflex repair ring rings risk rule rules sarcoma scale school score sequence shunt
-    sign society solution spots stage staging stain study syndrome system technique test theorem thyroiditis
+    questionnaire reaction reflex repair ring rings risk rule rumble rules sarcoma scale school score sequence shunt
+    sign society solution spots stage staging stain study syndrome system tear technique test theorem thyroiditis
     trial triad tube tumor type ulcer university virus wort
 """)
 
