@@ -135,6 +135,11 @@ def test_names_stay_text_in_the_terminal(cli):
     assert "\x1b" not in shown
 
 
+def test_routes_that_differ_only_in_a_patient_are_one_workflow(cli):
+    card = cli.card(lines(run(name="GET /patients/4471923"), run(name="GET /patients/5582034")))
+    assert [(one["name"], one["runs"]) for one in card["workflows"]] == [("GET /patients/[MRN]", 2)]
+
+
 def test_the_latest_outcome_span_wins_wherever_it_lies(cli):
     spans = run(correct=True)
     late = [

@@ -1,8 +1,10 @@
 """The commands, their flags and their exit statuses. Each imports its work when it is called."""
 
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib import import_module
+from io import TextIOWrapper
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
@@ -21,6 +23,10 @@ if TYPE_CHECKING:
     from argus_otel.cli.scorecard.model import Scorecard
 
 THRESHOLD_FAILED, BAD_INPUT = 1, 2
+_NO_SPANS = (
+    "argus-otel: the command exported no span. It must call a model, and use the Python that "
+    "argus-otel is installed in. `argus-otel doctor` checks the rest."
+)
 _IN_OWN_MODULES = ("scan", "doctor")
 
 
@@ -72,6 +78,8 @@ def main(
     Example:
       argus-otel run -- python app.py
     """
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold what the console cannot show
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -106,7 +114,7 @@ def run(
             print_scorecard(card)
             typer.echo(f"Page: {html}\nTraces: {traces}")
         else:
-            typer.echo("argus-otel: the command exported no span. `argus-otel doctor` shows why.", err=True)
+            typer.echo(_NO_SPANS, err=True)
     raise typer.Exit(status)
 
 

@@ -1,7 +1,8 @@
 """Trace files to spans."""
 
+import os
 from collections.abc import Iterator, Sequence
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from pathlib import Path
 
 from rich.console import Console
@@ -32,7 +33,7 @@ def read_batches(paths: Sequence[Path], progress: Progress, notes: list[str]) ->
     task = progress.add_task("Reading spans", total=sum(path.stat().st_size for path in paths) or None)
     done = 0
     for path in paths:
-        with open(path, "rb", buffering=_BUFFER_BYTES) as file:
+        with BufferedReader(FileIO(os.fspath(path)), _BUFFER_BYTES) as file:
             try:
                 for batch in _batches(path, file, notes):
                     if file.seekable():
