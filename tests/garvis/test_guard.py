@@ -6,9 +6,11 @@ from datetime import date
 from functools import partial
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from pydantic import BaseModel
 
-from argus_otel import ARGUSGuard, GARVISScore, GARVISScorer, PHIBlockedError, agent, tool, workflow
+from argus_otel import ARGUSGuard, GARVISScore, GARVISScorer, PHIBlockedError, agent, find_phi, tool, workflow
 
 TASK = {"note": "The claim was paid in full. The payer sent $1,200 for the visit."}
 RIGHT, WRONG = "The payer sent $1,200 for the visit.", "The payer sent $9,400 for the visit."
@@ -355,3 +357,31 @@ def test_an_inner_guards_accepted_attempt_waits_for_the_outer():
 
     assert run(outer).escalated
     assert seen == [None] * 3
+
+
+_PIECES = [
+    "MRN: 998877",
+    "Patient Zorvath Quillby",
+    "contact: 123-456-7890",
+    "Quillby",
+    ", ",
+    "\n",
+    '"',
+    "\\",
+    "é",
+]
+_TEXTS = st.lists(st.sampled_from(_PIECES), max_size=5).map(" ".join)
+
+
+@given(
+    st.dictionaries(st.sampled_from(["note", "patient_name", "mrn"]), _TEXTS | st.lists(_TEXTS, max_size=2))
+)
+def test_the_agent_sees_no_identifier_and_an_echo_comes_back_whole(task):
+    def echo(given):
+        texts = [text for value in given.values() for text in (value if isinstance(value, list) else [value])]
+        seen.extend(finding for text in texts for finding in find_phi(text))
+        return given
+
+    seen = []
+    assert run(echo, task, Fixed(1, 1, 1, 1, 1, 1)).output == task
+    assert not seen

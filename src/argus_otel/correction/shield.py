@@ -32,6 +32,30 @@ class Shield:
 
     def tokenize(self, value: Any) -> Any:
         """A copy with a token for each identifier, found in a text or by the key that it stands under."""
+        while True:  # a token may be the cue that gives away its neighbour
+            before = len(self._pseudonyms)
+            value = self._tokenize_once(value)
+            if len(self._pseudonyms) == before:
+                return value
+
+    def leaks(self, output: Any) -> bool:
+        """Whether the output holds one of the task's identifiers, which the agent was never given."""
+        if not self.known:
+            return False
+        parsed = Output.of(output)
+        if parsed.data is NOT_JSON:
+            return bool(self.known.find(parsed.text))
+        document = _Document(parsed.data)  # a field's name may be a patient's too
+        return bool(self.known.find("\n".join([*document.texts, *document.keys])))
+
+    def restore(self, output: Any) -> Any:
+        if not self._pseudonyms:
+            return output
+        if isinstance(output, str):
+            return self._restore_text(output)
+        return rebuilt(output, self._restore_leaf, self._restore_leaf)
+
+    def _tokenize_once(self, value: Any) -> Any:
         found = _find(value)
         for text, findings in found.items():
             self.known.learn(text, findings)
@@ -41,22 +65,13 @@ class Shield:
             if not text or not (findings := merge(sorted(found.get(text, ())), self.known.find(text))):
                 return leaf
             token = self._pseudonyms.tokenize(text, findings)
-            if isinstance(leaf, str) or token not in self._originals:
-                self._originals[token] = leaf
+            if isinstance(leaf, str):
+                self._originals[token] = self._pseudonyms.restore(leaf)
+            else:
+                self._originals.setdefault(token, leaf)
             return token
 
         return rebuilt(value, tokenized, lambda key: key if _is_field_name(key) else tokenized(key))
-
-    def leaks(self, output: Any) -> bool:
-        """Whether the output holds one of the task's identifiers, which the agent was never given."""
-        return bool(self.known and self.known.find(Output.of(output).text))
-
-    def restore(self, output: Any) -> Any:
-        if not self._pseudonyms:
-            return output
-        if isinstance(output, str):
-            return self._restore_text(output)
-        return rebuilt(output, self._restore_leaf, self._restore_leaf)
 
     def _restore_leaf(self, leaf: Any) -> Any:
         if not isinstance(leaf, str):
