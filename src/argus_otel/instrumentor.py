@@ -5,11 +5,14 @@ from contextlib import ExitStack
 from typing import Any
 
 from opentelemetry.instrumentation.instrumentor import BaseInstrumentor
+from opentelemetry.metrics import NoOpMeterProvider
+from opentelemetry.trace import NoOpTracerProvider
 
 from argus_otel import errors, settings
 from argus_otel.clients import patching
 from argus_otel.errors import contained
 from argus_otel.telemetry import background, labels, recent, runtime, self_test
+from argus_otel.telemetry.logs_api import logs
 from argus_otel.telemetry.masking import Masker
 from argus_otel.telemetry.providers import Providers
 from argus_otel.telemetry.scrubber import Scrubber
@@ -42,11 +45,10 @@ class ArgusInstrumentor(BaseInstrumentor):
         settings.activate(chosen)
         undo.callback(settings.activate, None)
 
-        current = runtime.Runtime(chosen, tracer_provider, meter_provider, logger_provider)
+        # If we fail to load, the app runs on without us. So enforcement is installed whatever else fails.
+        current = _new_runtime(chosen, tracer_provider, meter_provider, logger_provider)
         runtime.activate(current)
         undo.callback(runtime.activate, None)
-
-        # If we fail to load, the app runs on without us. So enforcement comes before all else.
         patching.install(current)
         undo.callback(patching.uninstall)
 
@@ -62,6 +64,12 @@ class ArgusInstrumentor(BaseInstrumentor):
 
     def _uninstrument(self, **_arguments: Any) -> None:
         self._undo.close()
+
+
+def _new_runtime(chosen: settings.Settings, *providers: Any) -> runtime.Runtime:
+    with contained("providers"):
+        return runtime.Runtime(chosen, *providers)
+    return runtime.Runtime(chosen, NoOpTracerProvider(), NoOpMeterProvider(), logs.NoOpLoggerProvider())
 
 
 def _announce(chosen: settings.Settings) -> None:

@@ -5,7 +5,15 @@ import pytest
 from opentelemetry.sdk.trace import Span, SpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, Decision, StaticSampler
 
-from argus_otel import ArgusInstrumentor, ArgusSpanProcessor, SettingsError, __version__, tool, workflow
+from argus_otel import (
+    ArgusInstrumentor,
+    ArgusSpanProcessor,
+    PHIBlockedError,
+    SettingsError,
+    __version__,
+    tool,
+    workflow,
+)
 from argus_otel.phi.known import KnownValues
 from argus_otel.telemetry import labels, recent, sdk_internals
 from tests.support.provider import Reply, error_reply
@@ -68,6 +76,17 @@ def test_a_mistyped_mode_refuses_calls(argus, ask, provider):
     with pytest.raises(SettingsError, match="tokenise"):
         ask()
     assert not provider.requests
+
+
+def test_block_holds_when_the_providers_are_unusable(ask, provider, monkeypatch, caplog):
+    monkeypatch.delenv("ARGUS_RAISE_ERRORS")
+    ArgusInstrumentor().instrument(tracer_provider=object(), phi_mode="block")
+    try:
+        with pytest.raises(PHIBlockedError):
+            ask("SSN 536-90-4271")
+    finally:
+        ArgusInstrumentor().uninstrument()
+    assert not provider.requests and "internal error in providers" in caplog.text
 
 
 def test_tokenize_without_a_key_warns_once(argus, caplog):

@@ -99,6 +99,8 @@ def test_the_key_is_context(argus, key, value):
         ("/find?name=Jos%C3%A9+de+la+Wplmt&page=2", "/find?name=[NAME]&page=2"),
         ("https://me:secret@ehr.example.org/x?mrn=998877", "https://ehr.example.org/x?mrn=[MRN]"),
         ("/find?q=o.brennan%40example.org", "/find?q=[EMAIL]"),
+        ("/members/eligibility", "/members/eligibility"),
+        ("/patients/odalys-brennan", "/patients/[MRN]"),
         ("/patients/search?page=2&q=a%20b", "/patients/search?page=2&q=a%20b"),
     ],
 )

@@ -78,8 +78,13 @@ class Finder:
 
 def _in_paths(text: str) -> Iterator[Finding]:
     for match in _IN_PATH.finditer(text):
-        if not all(word in lexicon.EVERYDAY for word in re.split("[-_]", match[2])):  # `/claims/search`
+        if not all(map(_is_route_word, re.split("[-_]", match[2]))):
             yield Finding(*match.span(2), _COLLECTIONS[match[1].lower()], "high")
+
+
+def _is_route_word(word: str) -> bool:
+    """As in `/claims/v2/batch` and `/members/eligibility`."""
+    return word in lexicon.EVERYDAY or word in lexicon.DICTIONARY or bool(re.fullmatch(r"v\d", word))
 
 
 def _is_public(address: str) -> bool:

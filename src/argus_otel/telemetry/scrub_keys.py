@@ -33,6 +33,8 @@ _RULES = {
       | http\.(request\.method|response\.status_code) | url\.(scheme|template|domain)
       | network\.(protocol\.\w+|transport|type) | net\.(peer\.name|transport) | [\w.]+\.port
       | (service|host|os|k8s|cloud|container|telemetry|otel|deployment|thread)\.(name|id|version|[\w.]+\.name)
+      | (feature_flag|vcs)\.provider\.name | process\.\w*user\.name
+      | [\w.]+[._](size|count|length|bytes|duration|ms|pid)
       | rpc\.(system|service|method) | db\.(system(\.name)?|name|namespace|operation\.name|collection\.name)
       | (error|exception)\.type | exception\.escaped | code\.(line\.number|lineno) | event\.name
       | gen_ai\.(operation\.name | provider\.name | system | (response|tool\.call)\.id | (output|tool)\.type

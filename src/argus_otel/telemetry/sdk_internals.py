@@ -17,18 +17,13 @@ from argus_otel.telemetry.logs_api import logs, sdk_logs
 from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.sampler import RecordUnsampled
 
-_GLOBALS: dict[str, tuple[Any, str]] = {
-    "tracer": (trace, "_PROXY_TRACER_PROVIDER"),
-    "meter": (metrics_api, "_PROXY_METER_PROVIDER"),
-    "logger": (logs._internal, "_PROXY_LOGGER_PROVIDER"),
-}
 _SCALARS = frozenset({str, int, float, bool})
 
 
 def once_real(undo: ExitStack, kind: str, provider: object, attach: Callable[[Any], None]) -> None:
     """Attach to the provider now; or, if it only stands in for the global one, when the app sets that."""
-    api, stand_in = _GLOBALS[kind]
-    if provider is not getattr(api, stand_in):
+    api = {"tracer": trace, "meter": metrics_api, "logger": logs._internal}[kind]
+    if provider is not getattr(api, f"_PROXY_{kind.upper()}_PROVIDER"):
         attach(provider)
         return
 
