@@ -138,7 +138,10 @@ class Screen:
 
     def find(self, text: str, known: KnownValues) -> list[Finding]:
         findings = self._find(text)
-        return merge(findings, known.find(text)) if known else findings
+        return merge(findings, self._find_known(text, known)) if known else findings
+
+    def _find_known(self, text: str, known: KnownValues) -> list[Finding]:
+        return self._detector.without_allowed(text, known.find(text))
 
     def _find(self, text: str) -> list[Finding]:
         """An answer comes back in the next request, and a system prompt beside other settings: scan each once."""
@@ -162,7 +165,7 @@ class Screen:
     def _rescan(self, item: _Item, scan: _Scan, known: KnownValues) -> _Scan:
         found = dict(scan.found)
         for position, part in enumerate(item.fields):
-            if isinstance(part, Field) and len(part.text) <= MAX_CHARS and (more := known.find(part.text)):
+            if isinstance(part, Field) and len(part.text) <= MAX_CHARS and (more := self._find_known(part.text, known)):
                 found[position] = merge(found.get(position, ()), more)
         return _Scan(found) if found else _CLEAN
 

@@ -1,5 +1,6 @@
 """Reports PHI checks: span attributes, counters, and the audit event that no sampler can drop."""
 
+import time
 from typing import Any
 
 from opentelemetry.context import Context
@@ -47,6 +48,7 @@ def is_audited(check: Check) -> bool:
 def emit_event(runtime: Runtime, check: Check, about: dict[str, Any], context: Context) -> None:
     severity = _SEVERITY[check.status]
     runtime.logger.emit(
+        timestamp=time.time_ns(),
         event_name=names.PHI_EVENT,
         context=context,
         severity_number=severity,
