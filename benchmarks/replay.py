@@ -22,7 +22,10 @@ from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry import semconv
 
 SCRIPTS = Path(sys.executable).parent
-READ_ONLY = '[runs]\nignore = ["get_*", "search_*", "list_*", "calculate", "think"]\n'
+# The tools that change no record.
+READ_ONLY = (
+    '[runs]\nignore = ["get_*", "search_*", "list_*", "calculate", "think", "transfer_to_human_agents"]'
+)
 SETUPS = {  # the app's flags, the share of traces sampled, and the config
     "workflows": (["--workflows"], 1, ""),
     "outcomes": (["--workflows", "--outcomes"], 1, ""),

@@ -95,6 +95,43 @@ def test_a_tools_request_leaves_the_run_whole_unless_it_goes_to_a_peer(argus, pe
     assert finished(capture)[0].partial == partial
 
 
+@pytest.mark.parametrize(("config", "partial"), [("", "elsewhere"), ("[runs]\npeers = []", None)])
+def test_a_context_passed_on_by_hand_makes_the_run_partial(argus, config, partial):
+    capture = argus(toml=config)
+    with workflow("claim") as step:
+        call(capture)
+        propagate.inject(headers := {})
+    assert headers["baggage"] == f"argus.run.id={step.run_id}"
+    assert finished(capture)[0].partial == partial
+
+
+def test_a_context_passed_on_by_a_client_library_does_not(argus):
+    capture = argus()
+    with workflow("claim"):
+        call(capture)
+        request(capture, "search.example")
+        span = capture.tracer.start_span("count tokens", kind=SpanKind.CLIENT)
+        propagate.inject({}, set_span_in_context(span))
+        span.end()
+    assert finished(capture)[0].partial is None
+
+
+def test_in_collector_mode_a_run_that_lacks_any_span_is_not_whole(argus):
+    supervisor = argus(runs="collector")
+    with workflow("claim"):
+        call(supervisor)
+        handed = [{}, {}]
+        for headers in handed:
+            propagate.inject(headers)
+    specialist = argus(runs="collector")
+    for headers in handed:
+        serve(specialist, headers)
+    spans = supervisor.spans + specialist.spans
+    assert [run.cost for run in assemble(spans)] == [5]
+    for kept in (spans[:-3], *(spans[:lost] + spans[lost + 1 :] for lost in range(len(spans)))):
+        assert [run.cost for run in assemble(kept)] in ([None], [])
+
+
 def test_a_stream_waits_for_its_root_and_ignores_repeats(services):
     supervisor, specialist = services(runs="collector")
     runs, late = [], []

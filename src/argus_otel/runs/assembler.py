@@ -67,14 +67,13 @@ class Assembler:
         *,
         max_bytes: int = MAX_BYTES,
         skip_counted: bool = False,
-        conversations: bool = True,
     ) -> None:
         self._limits = config.runs
         # Files need not hold the turns of a conversation near each other, so more of them may be open.
         roomy = structs.replace(config.runs, max_open=config.runs.max_held_spans)
         self._engine = Engine(structs.replace(config, runs=roomy), on_run, on_late_outcome, on_notice)
         self._max_bytes = max_bytes
-        self._skip_counted = skip_counted or not conversations
+        self._skip_counted = skip_counted
         self._settling: OrderedDict[int, _Trace] = OrderedDict()
         self._waiting: OrderedDict[int, _Trace] = OrderedDict()  # quiet, but with spans missing
         self._finished: set[int] = set()

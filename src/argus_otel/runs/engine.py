@@ -57,7 +57,7 @@ class Engine:
         elif tree.is_run and not tree.is_piece:
             id = run_id(root.trace_id, root.span_id)
             self._on_run(
-                self._evaluator.evaluate(id, root, tree.spans, "incomplete" if tree.broken else None)
+                self._evaluator.evaluate(id, root, tree.spans, "incomplete" if tree.lacks_spans else None)
             )
         else:
             self.leave_out(tree.spans, "remote" if root.remote_parent else "late", counted=tree.is_piece)

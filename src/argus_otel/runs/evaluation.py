@@ -7,9 +7,10 @@ from operator import itemgetter
 from argus_otel.config import Config
 from argus_otel.prices import Prices
 from argus_otel.runs.calls import Calls, distinct_calls
-from argus_otel.runs.dialects import RUN_ROOTS, STEPS, Role
+from argus_otel.runs.dialects import STEPS, Role
 from argus_otel.runs.faults import Attempt, find_faults, tool_attempts
-from argus_otel.runs.rules import Rulebook, matcher
+from argus_otel.runs.peers import Peers
+from argus_otel.runs.rules import Rulebook
 from argus_otel.runs.run import Outcome, Partial, Run, Spend
 from argus_otel.runs.spans import Outbound, SpanRecord, Subject, Summary, Verdict
 
@@ -20,7 +21,7 @@ class Evaluator:
     def __init__(self, config: Config) -> None:
         self._prices = Prices(config.prices)
         self._rulebook = Rulebook(config.runs, config.workflows)
-        self._is_peer = None if config.runs.peers is None else matcher(config.runs.peers)
+        self._peers = Peers(config.runs.peers)
 
     def evaluate(
         self, id: str, root: SpanRecord, spans: Sequence[SpanRecord], partial: Partial | None
@@ -57,7 +58,7 @@ class Evaluator:
                 partial = partial or ("incomplete" if detail.calls > len(calls) else None)
                 continue
             places[span.span_id] = place
-            outbound = outbound or type(detail) is Outbound
+            outbound = outbound or span.handovers > 0 or type(detail) is Outbound
             if span.start < start:
                 start = span.start
             if span.end > end:
@@ -78,7 +79,7 @@ class Evaluator:
         taken = _steps_taken(steps, calls)
         escalated_at = min(escalated_at, next((time for time, name in taken if rules.escalates(name)), inf))
         path = tuple([name for _, name in taken if not rules.ignores(name)])
-        if outbound and not partial and self._continues_elsewhere(root, spans):
+        if outbound and not partial and self._peers.carry_on(root, spans):
             partial = "elsewhere"
         return Run(
             id=id,
@@ -112,24 +113,6 @@ class Evaluator:
             partial=partial,
             sampled=root.sampled,
         )
-
-    def _continues_elsewhere(self, root: SpanRecord, spans: Sequence[SpanRecord]) -> bool:
-        """Whether the run called a service that carries it on, and none of that service's spans are here."""
-        answered = {span.parent_id for span in spans if span.remote_parent}
-        owners: dict[int, SpanRecord] = {}
-        busy: set[int] = set()
-        unanswered: list[tuple[SpanRecord, str]] = []
-        for span in spans:
-            owner = owners.get(span.parent_id, root)
-            if span is not root and (span.remote_parent or span.role in (*STEPS, Role.MODEL)):
-                busy.add(owner.span_id)
-                owner = span
-            owners[span.span_id] = owner
-            if isinstance(span.detail, Outbound) and span.span_id not in answered and not span.failed:
-                unanswered.append((owner, span.detail.host))
-        if self._is_peer:
-            return any(self._is_peer(host) for _, host in unanswered)
-        return any(owner.role in RUN_ROOTS and owner.span_id not in busy for owner, _ in unanswered)
 
 
 def _steps_taken(steps: Sequence[SpanRecord], calls: Calls) -> list[tuple[int, str]]:

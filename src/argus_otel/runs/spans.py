@@ -15,6 +15,8 @@ from argus_otel.wire.exchange import Usage
 
 Attributes = Mapping[str, Any]
 
+_WORK = (Role.AGENT, Role.TOOL, Role.MODEL, Role.GUARD)
+
 
 class Kind(IntEnum):
     """As OTLP numbers them."""
@@ -97,6 +99,12 @@ class SpanRecord(Struct, array_like=True, gc=False):
     detail: Call | ForeignCall | Subject | Verdict | Summary | Outbound | None = None
     sampled: bool = True
     counted: bool = False
+    handovers: int = 0
+    work_spans: int = 0
+
+    @property
+    def is_work(self) -> bool:
+        return self.role in _WORK or type(self.detail) is Outbound
 
 
 def read_span(
@@ -133,6 +141,9 @@ def read_span(
         service,
     )
     record.counted = names.COUNTED in attributes
+    if names.HANDOVERS in attributes or names.WORK_SPANS in attributes:
+        record.handovers = dialects.count(attributes, names.HANDOVERS) or 0
+        record.work_spans = dialects.count(attributes, names.WORK_SPANS) or 0
     run = attributes.get(names.RUN_ID)
     if run and (ids := parse_run_id(run)) and ids[1] != span_id:
         record.inside = ids[1]

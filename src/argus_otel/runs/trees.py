@@ -1,6 +1,6 @@
 """Which spans of a trace belong to which run."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable
 from operator import attrgetter
 
@@ -23,7 +23,7 @@ class Tree:
         self.spans: list[SpanRecord] = []
         """Parents come before their children."""
         self.broken = False
-        """A span of it is known to be missing."""
+        """A branch of it hangs from a span that is missing."""
 
     @classmethod
     def of(cls, span: SpanRecord) -> "Tree":
@@ -64,10 +64,17 @@ class Tree:
         return self.root.counted or any(span.conversation or span.role is Role.SUMMARY for span in self.spans)
 
     @property
+    def lacks_spans(self) -> bool:
+        expected = sum([span.work_spans for span in self.spans])
+        if not expected:
+            return self.broken
+        return self.broken or sum(span.is_work and not span.work_spans for span in self.spans) < expected
+
+    @property
     def may_grow(self) -> bool:
         """Whether a span that has not arrived could change what this tree is."""
         root = self.root
-        if self.broken or self.is_piece or not root.end:
+        if self.lacks_spans or self.is_piece or not root.end or awaits_handover(self.spans):
             return True
         # Only our own blocks tell the services that they call that a run is under way.
         return (
@@ -75,6 +82,15 @@ class Tree:
             and self.outer is None
             and not (root.role in _NOTES or isinstance(root.detail, Subject))
         )
+
+
+def awaits_handover(spans: Collection[SpanRecord]) -> bool:
+    """Whether the app passed the run on more often than another service has taken it up."""
+    handing = [span for span in spans if span.handovers and not span.failed]
+    if not handing:
+        return False
+    taken_up = Counter(span.parent_id for span in spans if span.remote_parent and span.role not in _NOTES)
+    return any(taken_up[span.span_id] < span.handovers for span in handing)
 
 
 def split(records: Iterable[SpanRecord]) -> list[Tree]:

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any, TypeVar, cast
 
-from opentelemetry import baggage, context, trace
+from opentelemetry import context, trace
 from opentelemetry.trace import StatusCode
 from opentelemetry.util.types import AttributeValue
 
@@ -21,6 +21,7 @@ from argus_otel.runs.dialects import RUN_ROOTS, Role
 from argus_otel.runs.identity import run_id
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import background, scope, semconv
+from argus_otel.telemetry.run_baggage import with_run
 from argus_otel.telemetry.runtime import active_tracer
 from argus_otel.telemetry.scope import Step
 
@@ -150,16 +151,18 @@ class _Visit:
         span = active_tracer().start_span(f"{operation} {name}", parent, attributes=attributes)
         ids = span.get_span_context()
         current = trace.set_span_in_context(span)
-        id = scope.callers_run(ids.trace_id)
+        id = outer.caller or scope.callers_run(ids.trace_id)
         self._is_root = id is None and block.role in RUN_ROOTS and not outer.declared and ids.is_valid
         if self._is_root:
             id = run_id(ids.trace_id, ids.span_id)
-            current = baggage.set_baggage(names.RUN_ID, id, current)
+        outer_step = scope.current_step()
         if id:
             span.set_attribute(names.RUN_ID, id)
+            if self._is_root or outer_step is None:
+                current = with_run(id, current)
         if node := scope.node_of(span):
             node.scope = inner
-        self.step = Step(span, id, inner, scope.current_step())
+        self.step = Step(span, id, inner, outer_step)
         self.context = context.set_value(scope.STEP, self.step, current)
 
     def __enter__(self) -> "_Visit":

@@ -44,7 +44,7 @@ class Forest:
         if parent is None:
             if parent_ids is not None and (run := callers_run(parent_ids.trace_id, parent_context)):
                 span.set_attribute(names.RUN_ID, run)
-                node.scope = scope_of(None)._replace(in_run=True, declared=True)
+                node.scope = scope_of(None)._replace(in_run=True, declared=True, caller=run)
         elif parent.owner is not self.open:  # inherited through a fork
             node.spent = scope_of(parent).declared
             scope_of(node)
@@ -72,6 +72,7 @@ class Forest:
             scope != call_names.SCOPE
             and MARKS.isdisjoint(attributes)
             and names.RUN_ID not in attributes
+            and not node.handovers
             and not (span.kind in _OUTBOUND and self._may_hand_over(node))
         ):
             record = SpanRecord(*place, _OTHER, span.name, *times, failed, remote)
@@ -131,7 +132,13 @@ class Forest:
                 return
             del self.open[record.span_id]
             parent = node.parent
-            if node.held or record.role or record.detail:
+            if (
+                node.held
+                or record.role
+                or record.detail
+                or record.handovers
+                or (parent and record.remote_parent)
+            ):
                 spans, node.held = node.held or [], None
                 spans.append(record)
                 self._held += 1

@@ -52,7 +52,9 @@ class Notes:
         elif is_outcome:
             self.conversations.conclude(record.conversation)
         is_root = node.parent is None or (record.role in RUN_ROOTS and is_outermost(node))
-        return {names.COUNTED: True} if self._counts_runs and (is_root or is_outcome) else None
+        if self._counts_runs:
+            return {names.COUNTED: True} if is_root or is_outcome else None
+        return {names.WORK_SPANS: sum(held.is_work for held in node.held)} if is_root and node.held else None
 
     def _is_repeat(self, span: SpanRecord, foreign: ForeignCall) -> bool:
         """Some instrumentors never make their span current, so ours of the same call may be in another trace."""

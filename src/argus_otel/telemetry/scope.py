@@ -11,7 +11,7 @@ from opentelemetry import baggage, context, trace
 
 from argus_otel.runs import names
 from argus_otel.runs.dialects import DETACHED_LIBRARY, RUN_ROOTS, Role, identify
-from argus_otel.runs.identity import parse_run_id
+from argus_otel.runs.identity import parse_run_id, run_id
 
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import Span
@@ -29,6 +29,8 @@ class Scope(NamedTuple):
     """Under a workflow, an agent or a root span of the app's. Otherwise calls are joined by their messages."""
     declared: bool = False
     """Under a workflow or an agent."""
+    caller: str | None = None
+    """The run of another service that this is a piece of."""
 
 
 @dataclass(eq=False)
@@ -55,13 +57,15 @@ class Node:
     spent = False
     """Its run has been reported, or is another process's to report."""
     lingers = False
+    handovers = 0
     conversation = ""
     hint = ""
 
-    def __init__(self, span: Span, parent: Node | None, owner: object) -> None:
+    def __init__(self, span: Span, parent: Node | None, owner: dict[int, Node]) -> None:
         self.span: Span | None = span
         self.parent = parent
         self.owner = owner
+        """The open nodes of the processor that made it."""
 
 
 NODE = "_argus_node"
@@ -119,9 +123,8 @@ def current_scope() -> Scope:
 
 def callers_run(trace_id: int, parent_context: context.Context | None = None) -> str | None:
     """The run that a block of ours, in this process or another, has begun in this trace."""
-    id = baggage.get_baggage(names.RUN_ID, parent_context)
-    ids = parse_run_id(id)
-    return str(id) if ids and ids[0] == trace_id else None
+    ids = parse_run_id(baggage.get_baggage(names.RUN_ID, parent_context))
+    return run_id(*ids) if ids and ids[0] == trace_id else None
 
 
 def scope_of(node: Node | None) -> Scope:
@@ -146,5 +149,5 @@ def entered(scope: Scope, role: Role, name: str) -> Scope:
     if role in RUN_ROOTS:
         workflow = scope.workflow if scope.declared else name
         agent = name if role is Role.AGENT else scope.agent
-        return Scope(workflow, agent, scope.case_hash, scope.tenant, in_run=True, declared=True)
+        return Scope(workflow, agent, scope.case_hash, scope.tenant, True, True, scope.caller)
     return scope if scope.in_run or role is Role.MODEL else Scope(name, in_run=True)

@@ -128,7 +128,7 @@ def _note_in_run(name: str, attributes: Attributes) -> bool:
     parent = scope.current_span()
     here = parent.get_span_context()
     current = scope.current_scope()
-    id = scope.callers_run(here.trace_id)
+    id = current.caller or scope.callers_run(here.trace_id)
     node = None if id or current.declared else scope.latest.get()
     if node and (span := node.span):  # a stream that is still being read
         _note(name, attributes, trace.set_span_in_context(span))
