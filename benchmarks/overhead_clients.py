@@ -203,7 +203,13 @@ def bedrock():
 
 
 def litellm():
-    for download in ("MODEL_COST_MAP", "ANTHROPIC_BETA_HEADERS", "BLOG_POSTS", "POLICY_TEMPLATES"):
+    for download in (
+        "MODEL_COST_MAP",
+        "AUTOROUTER_PRESETS",
+        "ANTHROPIC_BETA_HEADERS",
+        "BLOG_POSTS",
+        "POLICY_TEMPLATES",
+    ):
         os.environ[f"LITELLM_LOCAL_{download}"] = "True"
     import httpx
     from litellm import completion

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+
 import pytest
 from typer.testing import CliRunner
 
@@ -71,3 +75,21 @@ def test_no_secret_is_shown():
     endpoint = "https://me:hunter2@otel.example.org/v1?key=hunter2"
     _, output = doctor(OTEL_ARGUS_PHI_KEY="hunter2", OTEL_EXPORTER_OTLP_ENDPOINT=endpoint)
     assert "hunter2" not in output and "https://otel.example.org/v1" in output
+
+
+def test_the_real_clients_are_found_with_no_network_use():
+    code = """
+import os, sys
+
+def refuse(event, _arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        os._exit(9)
+
+sys.addaudithook(refuse)
+from argus_otel.cli.app import app
+app(["doctor"])
+"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("LITELLM_")}
+    done = subprocess.run([sys.executable, "-c", code], env=environment, capture_output=True, text=True)
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "is patched" in done.stdout and "unsupported" not in done.stdout

@@ -24,6 +24,13 @@ from argus_otel.wire.exchange import Usage
 _COLOURS = {"ok": "green", "note": "blue", "warn": "yellow", "FAIL": "red"}
 _GENAI = re.compile(r"openai|anthropic|gen_?ai|generativeai|vertex|bedrock|litellm|langchain|openinference")
 _SELLERS = ("openai", "aws.bedrock", "mistral_ai", "x_ai")
+_LITELLM_DOWNLOADS = (
+    "MODEL_COST_MAP",
+    "AUTOROUTER_PRESETS",
+    "ANTHROPIC_BETA_HEADERS",
+    "BLOG_POSTS",
+    "POLICY_TEMPLATES",
+)
 _SSN = "536-90-4271"
 _SAMPLE = f"Patient Odalys Brennan, SSN {_SSN}"
 
@@ -35,7 +42,8 @@ class Line(NamedTuple):
 
 def doctor(
     model: Annotated[
-        list[str] | None, typer.Option(help="A model or deployment name to look up the price of. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="NAME", help="A model or deployment name to look up the price of. Repeatable."),
     ] = None,
 ) -> None:
     """Check the settings, the clients and the scrubber, with no network use.
@@ -140,6 +148,8 @@ def _export(settings: Settings) -> Iterator[Line]:
 
 
 def _clients() -> Iterator[Line]:
+    # Unless told not to, LiteLLM downloads these when it is imported.
+    os.environ.update({f"LITELLM_LOCAL_{name}": "True" for name in _LITELLM_DOWNLOADS})
     clients = client_status()
     if not clients:
         yield Line("warn", "no supported LLM client is installed in this environment")
