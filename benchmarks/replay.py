@@ -22,17 +22,16 @@ from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry import semconv
 
 SCRIPTS = Path(sys.executable).parent
-# The tools that change no record.
-READ_ONLY = (
-    '[runs]\nignore = ["get_*", "search_*", "list_*", "calculate", "think", "transfer_to_human_agents"]'
-)
-SETUPS = {  # the app's flags, the share of traces sampled, and the config
-    "workflows": (["--workflows"], 1, ""),
-    "outcomes": (["--workflows", "--outcomes"], 1, ""),
-    "sampled": (["--workflows"], 0.01, ""),
-    "sampled-outcomes": (["--workflows", "--outcomes"], 0.01, ""),
-    "plain-loop": ([], 1, ""),
-    "plain-loop-outcomes": (["--outcomes"], 1, ""),
+LOOK_UPS = ["get_*", "search_*", "list_*", "calculate", "think"]
+READ_ONLY = [*LOOK_UPS, "transfer_to_human_agents"]  # all the tools that change no record
+SETUPS = {  # the app's flags, the share of traces sampled, and the steps ignored
+    "workflows": (["--workflows"], 1, []),
+    "outcomes": (["--workflows", "--outcomes"], 1, []),
+    "sampled": (["--workflows"], 0.01, []),
+    "sampled-outcomes": (["--workflows", "--outcomes"], 0.01, []),
+    "plain-loop": ([], 1, []),
+    "plain-loop-outcomes": (["--outcomes"], 1, []),
+    "look-ups-ignored": (["--workflows", "--outcomes"], 1, LOOK_UPS),
     "read-only-ignored": (["--workflows", "--outcomes"], 1, READ_ONLY),
 }
 
@@ -187,8 +186,8 @@ def main():
         config = Path(folder, "argus.toml")
         for file in files:
             for setup in options.setup or SETUPS:
-                flags, share, toml = SETUPS[setup]
-                config.write_text(toml)
+                flags, share, ignored = SETUPS[setup]
+                config.write_text(f"[runs]\nignore = {json.dumps(ignored)}")
                 received = replay(file, flags, share, config)
                 print(file.stem, setup)
                 show("live", live_figures(received["/v1/metrics"][-1]))

@@ -178,6 +178,15 @@ def test_a_run_with_a_lost_span_is_one_partial_run(argus, lost):
     assert [(run.workflow, bool(run.partial), run.cost) for run in runs] == [("claim", True, None)]
 
 
+def test_runs_of_a_job_that_has_not_ended_are_whole(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span("nightly") as job:
+        with workflow("claim"):
+            call(capture)
+            capture.tracer.start_span("heartbeat", set_span_in_context(job)).end()
+        assert [run.cost for run in assemble(capture.spans)] == [1]
+
+
 def test_past_its_memory_the_assembler_finishes_the_oldest(argus):
     capture = argus()
     for _ in range(30):

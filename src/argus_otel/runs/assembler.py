@@ -150,20 +150,31 @@ class Assembler:
 
     def _finish(self, tree: Tree, now: float) -> None:
         root, trace_id = tree.root, tree.root.trace_id
-        if self._was_finished(trace_id, root.span_id):
-            return
-        stray = tree.broken and not tree.declared and self._was_finished(trace_id, 0)
-        if stray or (tree.may_grow and self._was_finished(trace_id, root.inside or root.parent_id)):
-            self._engine.leave_out(tree.spans, "late")
-            return
+        repeated = self._was_finished(trace_id, root.span_id)
+        outcomes = [span for span in tree.spans if span.role is Role.OUTCOME]
+        new_outcomes = [span for span in outcomes if not self._was_finished(trace_id, span.span_id)]
+        remembered = [span.span_id for span in outcomes]
+        if repeated or self._is_straggler(tree):
+            uncounted = [span for span in new_outcomes if not (self._skip_counted and span.counted)]
+            self._engine.leave_out(uncounted, "late")
+            if not repeated and any(span.is_work for span in tree.spans):
+                self._engine.notice("late")
+        else:
+            if tree.is_run and not tree.is_piece:
+                remembered += [root.span_id, 0]  # 0 stands for any run of the trace
+            if not (self._skip_counted and tree.counted):
+                self._engine.finish(tree, now)
         if len(self._finished) > _REMEMBERED:
             self._finished_earlier, self._finished = self._finished, set()
-        remembered = [span.span_id for span in tree.spans if span.role is Role.OUTCOME]
-        if tree.is_run and not tree.is_piece:
-            remembered += [root.span_id, 0]  # 0 stands for any run of the trace
-        self._finished.update(hash((trace_id, span_id)) for span_id in remembered)
-        if not (self._skip_counted and tree.counted):
-            self._engine.finish(tree, now)
+        self._finished.update([hash((trace_id, span_id)) for span_id in remembered])
+
+    def _is_straggler(self, tree: Tree) -> bool:
+        """Whether it belongs to a run that was finished without it."""
+        root = tree.root
+        if tree.broken and not tree.declared and self._was_finished(root.trace_id, 0):
+            return True
+        above = root.inside or root.parent_id
+        return above != 0 and self._was_finished(root.trace_id, above) and tree.may_grow
 
     def _was_finished(self, trace_id: int, span_id: int) -> bool:
         key = hash((trace_id, span_id))

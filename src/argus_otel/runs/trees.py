@@ -133,6 +133,8 @@ def _joined(trees: list[Tree]) -> list[Tree]:
     """Put each branch that hangs from a missing span, and each called service, with its run."""
     by_root = {tree.root.span_id: tree for tree in trees}
     runs = {tree for tree in trees if tree.is_run}
+    declared = [tree for tree in trees if tree.declared and not tree.is_piece]
+    above_runs = {tree.root.parent_id for tree in declared}
     moved: dict[Tree, Tree] = {}
     orphans: Tree | None = None
     for tree in trees:
@@ -147,13 +149,8 @@ def _joined(trees: list[Tree]) -> list[Tree]:
             home = tree.outer
             while home and home not in runs:
                 home = home.outer
-        elif root.parent_id and not root.remote_parent:
-            around = (
-                run
-                for run in runs
-                if run.declared and run.root.start <= root.start <= (run.root.end or root.start)
-            )
-            home = min(around, key=lambda run: _IN_START_ORDER(run.root), default=orphans)
+        elif root.parent_id and not root.remote_parent and any(span.is_work for span in tree.spans):
+            home = (None if root.parent_id in above_runs else _around(root, declared)) or orphans
             if home is None:
                 orphans, tree.broken = tree, True
         home = moved.get(home, home) if home else None
@@ -162,3 +159,9 @@ def _joined(trees: list[Tree]) -> list[Tree]:
             home.broken |= tree.outer is None
             moved[tree] = home
     return [tree for tree in trees if tree not in moved]
+
+
+def _around(span: SpanRecord, trees: list[Tree]) -> Tree | None:
+    return next(
+        (tree for tree in trees if tree.root.start <= span.start <= (tree.root.end or span.start)), None
+    )

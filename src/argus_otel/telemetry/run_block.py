@@ -65,7 +65,7 @@ class Block:
         visit, token = self._entered[flow].pop()
         if not self._entered[flow]:
             del self._entered[flow]
-        if context.get_current() is visit.context or flow == _flow():
+        if _is_within(visit.step):
             context.detach(token)
         visit.end(error)
 
@@ -76,7 +76,7 @@ class Block:
         self.__exit__(_type, error, _traceback)
 
     def __call__(self, function: F) -> F:
-        name = self.name or function.__name__
+        name = self.name or getattr(function, "__name__", type(function).__name__)
 
         def call(*args: Any, **kwargs: Any) -> Any:
             with _Visit(self, name) as visit, visit.current():
@@ -208,6 +208,13 @@ class _Visit:
         """The error's text may quote a patient's data, so only its type is kept."""
         self.step.span.set_attribute(semconv.ERROR_TYPE, error_type)
         self.step.span.set_status(StatusCode.ERROR)
+
+
+def _is_within(step: Step) -> bool:
+    current = scope.current_step()
+    while current is not None and current is not step:
+        current = current.outer
+    return current is step
 
 
 def _flow() -> int:
