@@ -39,7 +39,9 @@ def renamed(rows):
     for row in rows:
         text, names = row["text"], [span for span in row["spans"] if span[2] == "NAME"]
         for start, end, _ in names:
-            name = re.sub(r"\b(?!Mrs)[A-Z][a-z]{2,}", lambda word: invented_word(len(word[0]), rng), text[start:end])
+            name = re.sub(
+                r"\b(?!Mrs)[A-Z][a-z]{2,}", lambda word: invented_word(len(word[0]), rng), text[start:end]
+            )
             text = text[:start] + name + text[end:]
         changed.append({"text": text, "spans": names, "only_recall": True})
     return changed
@@ -62,8 +64,14 @@ def measure(rows, errors=None):
         elif not row.get("only_recall"):
             clean, alarms, high_alarms = clean + 1, alarms + bool(findings), high_alarms + high
             for f in findings if errors is not None else ():
-                errors.append(f"alarm {f.confidence} {f.rule} {text[f.start : f.end]!r}: {text[max(0, f.start - 30) : f.end + 20]!r}")
-    parts = [f"recall {caught / spans:6.1%} of {spans}, high {paged / with_phi:.0%}, masked {masked / size:.1%}"] if spans else []
+                errors.append(
+                    f"alarm {f.confidence} {f.rule} {text[f.start : f.end]!r}: {text[max(0, f.start - 30) : f.end + 20]!r}"
+                )
+    parts = (
+        [f"recall {caught / spans:6.1%} of {spans}, high {paged / with_phi:.0%}, masked {masked / size:.1%}"]
+        if spans
+        else []
+    )
     return "; ".join(parts + ([f"false alarms {alarms}/{clean} ({high_alarms} high)"] if clean else []))
 
 

@@ -11,7 +11,11 @@ from argus_otel import find_phi
 
 FILES = """visit_notes visit_dialogue clean_health_articles clean_prompts clean_tool_schemas clean_code
     clinical_queries fhir hl7v2"""
-SHORT = ["get_patient_record", "4bf92f3577b34da6a3ce929d0e0e4736", "https://api.openai.com/v1/chat/completions"]
+SHORT = [
+    "get_patient_record",
+    "4bf92f3577b34da6a3ce929d0e0e4736",
+    "https://api.openai.com/v1/chat/completions",
+]
 HOSTILE = [
     "a", "1", "A", " ", "\\", '"', "1-", "1 ", "a@", "é", "\\u00e9", "{", '{"mrn":', '"mrn":[1,', "PID|", "NM1*IL*",
     "Mr. ", "John ", "Aa ", "patient ", "at ", "mrn,dob\n", "<a ", "123-45-6789 ", "http://", ", abc",
@@ -45,7 +49,9 @@ def main(folder):
     for name in FILES.split():
         lines = (folder / f"phi/{name}.jsonl").read_text("utf-8").splitlines()
         text = "\n".join(json.loads(line)["text"] for line in lines)
-        print(f"{name:22} {microseconds(text, 4096):6.0f} µs per 4 KB {microseconds(text, 200):5.0f} µs per 200 B")
+        print(
+            f"{name:22} {microseconds(text, 4096):6.0f} µs per 4 KB {microseconds(text, 200):5.0f} µs per 200 B"
+        )
     for text in SHORT:
         print(f"{text:44} {seconds(text, 2000) * 1e6:.1f} µs")
     if "--hostile" in sys.argv:

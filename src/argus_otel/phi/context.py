@@ -65,7 +65,9 @@ _CARE = terms("""
 """)
 _CASE_WORDS = terms("male female yo yom yof guidelines management history")
 _VAGUELY_CLINICAL = _CASE_WORDS | terms("patients seen visit visited")
-_STUDY = terms("cohort enrolled participants randomised randomized recruited retrospective retrospectively subjects")
+_STUDY = terms(
+    "cohort enrolled participants randomised randomized recruited retrospective retrospectively subjects"
+)
 _IMPERSONAL = _STUDY | terms("""
     always assistant author authors bulletin chatbot described et example if manual must never patients people
     policy published researchers studies study trial
@@ -75,7 +77,9 @@ _CUES = _AGE_WORDS | _PATIENT | _INSURED | _PERSON | _CARE | _VAGUELY_CLINICAL |
 
 def weigh(view: View, candidates: list[Candidate]) -> list[Finding]:
     """The candidates that count, each with its confidence."""
-    sure = sorted(c.start for c in candidates if c.weight.alone == "high" and c.kind not in ("PHONE", "EMAIL"))
+    sure = sorted(
+        c.start for c in candidates if c.weight.alone == "high" and c.kind not in ("PHONE", "EMAIL")
+    )
     names = sorted(c.start for c in candidates if c.kind == "NAME" and c.weight.alone)
     cues: dict[int, tuple[Evidence, bool]] = {}
     findings = []

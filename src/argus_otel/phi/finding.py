@@ -12,9 +12,10 @@ Confidence = Literal["high", "low"]
 KIND = "[A-Z][A-Z0-9_]{0,31}"
 TOKEN = re.compile(rf"\[{KIND}_TOKEN_[0-9A-F]{{16}}\]")
 
-# A run of JSON numbers after a key, a string or an opening bracket. Group 1 is the quote at that depth.
+# A run of JSON numbers after a key, a string or an opening bracket. Group 1 is the quote at that depth,
+# for JSON up to four strings deep.
 _JSON_NUMBERS = re.compile(
-    r'(?:(?<!\\)(\\*+")\s*+[:,]|\A\s*+\[|[}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++'
+    r'(?:(?<!\\)(\\{0,15}+")\s*+[:,]|\A\s*+\[|[}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++'
 )
 _NUMBER = re.compile(r"-?\d[\d.]*+(?:[eE][+-]?\d+)?+")
 _AFTER_VALUE = re.compile(r"(?:\s|\\++[nrt])*+[,}\]]")

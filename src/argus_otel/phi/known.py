@@ -11,8 +11,9 @@ MAX_WORDS = 16
 """A longer value is known by its first words."""
 
 _WORD = re.compile(r"[a-z0-9]+")
-# What may stand between the words of one value. Never a delimiter of JSON, CSV, HL7 or X12.
-_NEXT_WORD = re.compile(r"(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0-9]+)")
+# What may stand between the words of one value. Not the end of a sentence, nor a delimiter of
+# JSON, CSV, HL7 or X12.
+_NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0-9]+)")
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
 _OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
@@ -128,7 +129,12 @@ def repeats(view: View, findings: list[Finding]) -> Iterator[Finding]:
         if not findings:
             return
     known = KnownValues()
-    known.learn(view.unfolded() if any(map(_may_be_folded, (view.lower[f.start : f.end] for f in findings))) else view.text, findings)
+    known.learn(
+        view.unfolded()
+        if any(map(_may_be_folded, (view.lower[f.start : f.end] for f in findings)))
+        else view.text,
+        findings,
+    )
     yield from known.find_in(view)
 
 
@@ -140,7 +146,9 @@ def _may_repeat(text: str, value: str, kind: str) -> bool:
     words = _WORD.findall(value)
     if kind == "NAME" or not words:
         return not words or any(len(word) > 1 and text.count(word) > 1 for word in words)
-    return all(text.count(word) > 1 for word in words[:MAX_WORDS]) or (len(words) > 1 and "".join(words) in text)
+    return all(text.count(word) > 1 for word in words[:MAX_WORDS]) or (
+        len(words) > 1 and "".join(words) in text
+    )
 
 
 def _other_script(value: str) -> bool:

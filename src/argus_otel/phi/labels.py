@@ -6,6 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from argus_otel.phi.context import (
+    CONTEXTUAL,
     IN_RECORD,
     LABELLED_BESIDE_PATIENT,
     LABELLED_IN_RECORD,
@@ -41,7 +42,11 @@ _LABELS = _table(
     ("DOB", SURE, "dob, d o b, date of birth, birth date, birth dt, birth time, bday"),
     ("DOB", PERSONAL, "born, birthday"),
     ("DATE", PERSONAL, "dos, date of service, service date, admit date, admission date, date of admission"),
-    ("DATE", PERSONAL, "discharge date, date of discharge, date of death, death date, visit date, date of visit"),
+    (
+        "DATE",
+        PERSONAL,
+        "discharge date, date of discharge, date of death, death date, visit date, date of visit",
+    ),
     ("DATE", PERSONAL, "deceased date time, encounter date, appointment date, surgery date, date of surgery"),
     ("NAME", PERSONAL, "first name, last name, middle name, given name, family name, maiden name, surname"),
     ("NAME", PERSONAL, "full name, fname, lname, legal name, preferred name, nickname"),
@@ -51,7 +56,11 @@ _LABELS = _table(
     ("ADDRESS", PERSONAL, "street, street address, home address, mailing address, address line"),
     ("ADDRESS", LABELLED_IN_RECORD, "address, addr"),
     ("LOCATION", LABELLED_IN_RECORD, "city, town, county, birth place, place of birth, latitude, longitude"),
-    ("LOCATION", IN_RECORD, "facility, facility name, hospital, hospital name, clinic, clinic name, employer"),
+    (
+        "LOCATION",
+        IN_RECORD,
+        "facility, facility name, hospital, hospital name, clinic, clinic name, employer",
+    ),
     ("ZIP", LABELLED_IN_RECORD, "zip, zip code, postal code, post code"),
     ("AGE", LABELLED_IN_RECORD, "age"),
     ("NPI", LIKELY, "npi, national provider"),
@@ -59,12 +68,16 @@ _LABELS = _table(
     ("LICENSE", PERSONAL, "dea, passport"),
     ("VEHICLE_ID", SURE, "vin, license plate, licence plate"),
     ("ACCOUNT", PERSONAL, "iban, credit card, debit card, cc"),
-    ("IP_ADDRESS", LABELLED_IN_RECORD, "ip, ip address"),
+    ("IP_ADDRESS", CONTEXTUAL, "ip, ip address"),
 )
 # These need "id" or "number" after them, or a value that looks like nothing but an id.
 _ID_LABELS = _table(
     ("MRN", SURE, "patient, pt, pat, chart, mr, health record"),
-    ("MEMBER_ID", SURE, "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid"),
+    (
+        "MEMBER_ID",
+        SURE,
+        "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid",
+    ),
     ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
     ("CLAIM", SURE, "claim, claim control, patient control, icn, prior auth, prior authorization, precert"),
     ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
@@ -73,7 +86,11 @@ _ID_LABELS = _table(
     ("MEMBER_ID", LABELLED_IN_RECORD, "plan, group, grp, health"),
     ("CLAIM", LABELLED_IN_RECORD, "auth, authorization, pa, referral, appeal"),
     ("ACCOUNT", LABELLED_IN_RECORD, "visit, fin, admission, specimen, rx, prescription, billing"),
-    ("ID", LABELLED_BESIDE_PATIENT, "case, file, ref, reference, site, subject, participant, confirmation, employee, student"),
+    (
+        "ID",
+        LABELLED_BESIDE_PATIENT,
+        "case, file, ref, reference, site, subject, participant, confirmation, employee, student",
+    ),
 )
 # These are sure as "account number", but software has account ids and device ids of its own.
 _NUMBER_LABELS = _table(
@@ -106,7 +123,7 @@ ORGANISATIONS = terms("""
 """)
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
 _PLACEHOLDERS = FUNCTION_WORDS - {"will", "may", "an", "he", "do", "to", "so", "a", "i", "s"} | terms(
-    "name string str text unknown redacted required optional value object integer number patient na nan"
+    "name string str text unknown redacted required optional value object integer number patient nan"
 )
 
 
@@ -127,14 +144,18 @@ def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
         if (suffix or looks_like_id) and (label := _ID_LABELS.get(phrase)):
             return label
         if (suffix or looks_like_id) and (label := _NUMBER_LABELS.get(phrase)):
-            return label if _NUMBER_WORDS.intersection(suffix) else Label(label.kind, LABELLED_IN_RECORD)
+            return (
+                label
+                if _NUMBER_WORDS.intersection(suffix)
+                else Label(label.kind, LABELLED_IN_RECORD if label.kind != "DEVICE_ID" else CONTEXTUAL)
+            )
     if size and not suffix and (joined := _JOINED_ID.search(words[-1])):
         return label_of([*words[:-1], words[-1][: joined.start()], joined[0]])
     return None
 
 
 def key_words(key: str) -> list[str]:
-    return [word.lower() for word in _KEY_WORD.findall(key[-MAX_KEY_CHARS:])]
+    return [word.lower() for word in _KEY_WORD.findall(key[-MAX_KEY_CHARS:].partition("(")[0])]
 
 
 def label_of_key(key: str) -> Label | None:
@@ -151,7 +172,11 @@ def kind_of_key(key: str) -> str | None:
 @lru_cache(maxsize=2048)  # field names of up to 64 characters: under 1 MB
 def _label_of_key(key: str) -> Label | None:
     words = key_words(key)
-    if words and words[-1].removesuffix("name") in PATIENT_ROLES | PROVIDER_ROLES and words[-1].endswith("name"):
+    if (
+        words
+        and words[-1].removesuffix("name") in PATIENT_ROLES | PROVIDER_ROLES
+        and words[-1].endswith("name")
+    ):
         words[-1:] = words[-1].removesuffix("name"), "name"
     label, owners = label_of(words), set(words[-4:-1])
     if words[-1:] == ["name"] and not label and words[-2:-1]:
@@ -171,17 +196,27 @@ def _label_of_key(key: str) -> Label | None:
 
 
 def fits(kind: str, value: str) -> bool:
-    """Whether a field's value can be of this kind, rather than a type, a template or a description."""
+    """Whether a field's value can be of this kind, rather than a type, a template or a description.
+
+    A view writes "?" for each character of a script that has no case.
+    """
     if len(value) > 200 or any(mark in value for mark in "{}<>[]$"):
         return False
     words = value.lower().split()
     digits = sum(map(str.isdigit, value))
     match kind:
         case "NAME":
-            plain = "_" not in value and "/" not in value and value[:1].isalpha()
+            plain = (
+                value != "NA"
+                and "_" not in value
+                and "/" not in value
+                and (value[:1].isalpha() or value.startswith("??"))
+            )
             return plain and len(words) <= 6 and _PLACEHOLDERS.isdisjoint(words)
         case "LOCATION":
-            return len(words) <= 8 and any(map(str.isalnum, value)) and words[0] not in _PLACEHOLDERS - {"the"}
+            return (
+                len(words) <= 8 and any(map(str.isalnum, value)) and words[0] not in _PLACEHOLDERS - {"the"}
+            )
         case "ADDRESS":
             return len(words) > 1 and (digits > 0 or _PLACEHOLDERS.isdisjoint(words))
         case "EMAIL":

@@ -1,6 +1,6 @@
 """All built-in rules over one text."""
 
-from argus_otel.phi.context import weigh
+from argus_otel.phi.context import Candidate, weigh
 from argus_otel.phi.finding import Finding
 from argus_otel.phi.formats.hl7 import find_in_hl7
 from argus_otel.phi.formats.json_fields import find_in_json
@@ -13,15 +13,16 @@ from argus_otel.phi.view import View
 def find_builtin(view: View) -> list[Finding]:
     """A format is read only where the text has its marks. Offsets are the view's."""
     text = view.text
-    candidates = find_in_prose(view)
-    if ":" in text and ('":' in text or "':" in text or '" :' in text):
+    candidates: list[Candidate] = []
+    if ":" in text and ('"' in text or "':" in text):
         candidates += find_in_json(view)
     if "|" in text:
         candidates += find_in_hl7(view)
-    if "*" in text or "NM1" in text:
+    if "*" in text or ("|" in text and "NM1|" in text):
         candidates += find_in_x12(view)
     if "\n" in text:
         candidates += find_in_tables(view)
     if "<" in text:
         candidates += find_in_xml(view)
+    candidates += find_in_prose(view)  # last, so that where both find a value, its structure names it
     return weigh(view, candidates) if candidates else []

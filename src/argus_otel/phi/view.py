@@ -6,8 +6,8 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any
 from string import ascii_lowercase, ascii_uppercase, digits
+from typing import Any
 
 from argus_otel.phi.finding import TOKEN, Finding
 
@@ -22,7 +22,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
 _FOLD = "argus_otel.fold"
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
-_LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))  # noqa: RUF001
+_LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))
 
 
 def keeping(characters: str) -> bytes:
@@ -32,7 +32,9 @@ def keeping(characters: str) -> bytes:
 
 LETTERS = keeping(ascii_lowercase)
 LETTERS_AND_DIGITS = keeping(ascii_lowercase + digits)
-_SHAPES = bytes.maketrans((ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"0" * 10)
+_SHAPES = bytes.maketrans(
+    (ascii_uppercase + ascii_lowercase + digits).encode(), b"A" * 26 + b"a" * 26 + b"0" * 10
+)
 
 
 def plain(text: str) -> str:
@@ -43,7 +45,7 @@ def plain(text: str) -> str:
         text = _ESCAPE.sub(_decode, text)
     if not text.isascii():
         text = text.encode("ascii", _FOLD).decode()
-    return _blank_tokens(text) if "_TOKEN_" in text else text
+    return _blank_tokens(text) if "[" in text else text
 
 
 def offsets(part: str, text: str) -> Iterator[int]:

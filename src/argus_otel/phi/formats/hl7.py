@@ -93,6 +93,12 @@ def _in_field(value: str, offset: int, field: Field, rule: str) -> Iterator[Cand
         for number, component in enumerate(repeat.split("^"), 1):
             if number in field.components:
                 for part in _VALUE.finditer(component):
-                    kind = "EMAIL" if "@" in part[0] else "ID" if field is PROVIDER and number == 1 else field.kind
+                    kind = (
+                        "EMAIL"
+                        if "@" in part[0]
+                        else "ID"
+                        if field is PROVIDER and number == 1
+                        else field.kind
+                    )
                     yield Candidate(offset + part.start(), offset + part.end(), kind, field.weight, rule)
             offset += len(component) + 1

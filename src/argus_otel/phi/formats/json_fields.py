@@ -32,7 +32,8 @@ _SPACED_NAME = re.compile(r"""name["']\s*:\s*(?:["'][a-z'.,-]+ |[\[{](?!\s*["'](
 # Keys that mean something only under a parent key, as in FHIR's data types.
 _UNDER_PARENT = {
     "name": dict.fromkeys(("family", "given", "text", "first", "last", "middle", "full"), "NAME"),
-    "address": dict.fromkeys(("line", "lines", "line1", "line2", "text"), "ADDRESS") | {"district": "LOCATION"},
+    "address": dict.fromkeys(("line", "lines", "line1", "line2", "text"), "ADDRESS")
+    | {"district": "LOCATION"},
     "identifier": {"value": "ID"},
     "telecom": {"value": "PHONE"},
 }
@@ -70,7 +71,15 @@ def find_in_json(view: View) -> Iterator[Candidate]:
                 top.values.append((key, *token.span(group)))
                 if key == "resourceType":
                     resource = token[group]
-                    top.owner = _PATIENT if resource in _PEOPLE else _OTHER if resource in _NOT_PEOPLE else _PROVIDER if resource.startswith("Practitioner") else ""
+                    top.owner = (
+                        _PATIENT
+                        if resource in _PEOPLE
+                        else _OTHER
+                        if resource in _NOT_PEOPLE
+                        else _PROVIDER
+                        if resource.startswith("Practitioner")
+                        else ""
+                    )
                     top.is_person = top.owner in (_PATIENT, _PROVIDER)
         elif token[0] in "{[":
             under = key if token.start() == key_end else top.key if top.is_array else ""
@@ -96,7 +105,13 @@ def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
             value = view.text[start:end]
             if record.owner == _PATIENT and weight is not LIKELY and weight is not IN_RECORD:
                 weight = SURE
-            elif record.owner in (_PROVIDER, _OTHER) and kind not in ("MRN", "SSN", "DOB", "MEMBER_ID", "CLAIM"):
+            elif record.owner in (_PROVIDER, _OTHER) and kind not in (
+                "MRN",
+                "SSN",
+                "DOB",
+                "MEMBER_ID",
+                "CLAIM",
+            ):
                 weight = LIKELY if kind in ("NAME", "NPI") else IN_RECORD
             kind = "EMAIL" if "@" in value and kind == "PHONE" else kind
             opaque = kind in ("ID", "MRN") and "resourceType" in siblings
@@ -104,13 +119,17 @@ def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
                 yield Candidate(start, end, kind, weight, "json_key")
 
 
-def _label(view: View, record: _Object, siblings: dict[str, str], key: str, start: int, end: int) -> Label | None:
+def _label(
+    view: View, record: _Object, siblings: dict[str, str], key: str, start: int, end: int
+) -> Label | None:
     parent = _parent(record.key)
     if kind := _UNDER_PARENT.get(parent, {}).get(key):
         if kind == "ID":
             system = siblings.get("system", "").lower()
             kind = next((kind for word, kind in _IDENTIFIER_SYSTEMS.items() if word in system), kind)
-        return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else LABELLED_IN_RECORD)
+        return Label(
+            kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else LABELLED_IN_RECORD
+        )
     if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
         return label_of_key(siblings["url"])
     if label := label_of_key(key):
@@ -119,7 +138,9 @@ def _label(view: View, record: _Object, siblings: dict[str, str], key: str, star
         if record.is_person:
             return Label("MRN" if record.owner == _PATIENT else "ID", LABELLED_IN_RECORD)
         return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key} id")
-    if key.lower() in ("name", "display", "first", "last") and (record.is_person or "Patient/" in siblings.get("reference", "")):
+    if key.lower() in ("name", "display", "first", "last") and (
+        record.is_person or "Patient/" in siblings.get("reference", "")
+    ):
         return Label("NAME", SURE)
     if key in ("family", "given") and "family" in siblings and "given" in siblings:
         return Label("NAME", SURE)
@@ -127,22 +148,34 @@ def _label(view: View, record: _Object, siblings: dict[str, str], key: str, star
     if key.lower() == "name" or role in (_PATIENT, _PROVIDER):
         name = read_name(view, start)
         if name and name.end >= end - 1 and any(word.distinct for word in name.words):
-            beside_identifier = any((label := label_of_key(other)) and label.kind in ("DOB", "MRN", "SSN") for other in siblings)
+            beside_identifier = any(
+                (label := label_of_key(other)) and label.kind in ("DOB", "MRN", "SSN") for other in siblings
+            )
             if role == _PROVIDER:
                 return Label("NAME", LIKELY)
             if beside_identifier or (role == _PATIENT and key != "subject"):
                 return Label("NAME", SURE)
             return Label("NAME", IN_RECORD) if len(name.words) > 1 else None
-        if role == _PATIENT and " " not in view.text[start:end] and sum(map(str.isdigit, view.text[start:end])) > 3:
+        if (
+            role == _PATIENT
+            and " " not in view.text[start:end]
+            and sum(map(str.isdigit, view.text[start:end])) > 3
+        ):
             return Label("MRN", SURE)
-        if key.lower() == "name" and any((label := label_of_key(other)) and label.kind == "DOB" for other in siblings):
+        if key.lower() == "name" and any(
+            (label := label_of_key(other)) and label.kind == "DOB" for other in siblings
+        ):
             return Label("NAME", SURE)
     return None
 
 
 @lru_cache(maxsize=1024)  # keys of up to 64 characters, here and below: under 1 MB together
 def _role(key: str) -> str:
-    words = [word for word in key_words(key) if word not in ("info", "data", "details", "record", "demographics", "contact")]
+    words = [
+        word
+        for word in key_words(key)
+        if word not in ("info", "data", "details", "record", "demographics", "contact")
+    ]
     last = words[-1] if words else ""
     if last in PATIENT_ROLES or key in ("subject", "demographics"):
         return _PATIENT
@@ -157,4 +190,8 @@ def _parent(key: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _is_telling(key: str) -> bool:
-    return key in ("resourceType", "reference", "family", "telecom", "identifier") or _role(key) in (_PATIENT, _PROVIDER) or label_of_key(key) is not None
+    return (
+        key in ("resourceType", "reference", "family", "telecom", "identifier")
+        or _role(key) in (_PATIENT, _PROVIDER)
+        or label_of_key(key) is not None
+    )

@@ -9,11 +9,23 @@ from argus_otel.phi.labels import Label, fits, label_of_key
 from argus_otel.phi.view import View
 
 _DELIMITERS = ",\t|;"
-_HEADER = re.compile(r"""\n(?=[^\n]++\n[^\n,\t|;]{0,200}+[,\t|;])(?:[^\n,\t|;]{0,60}: ?"?(?=\w))?(["A-Za-z |][\w #/()."'-]{0,40}+[,\t|;][\w #/()."',\t|;-]{2,8000}+)\r?(?=\n)""")
+_ONE_NUMBER = re.compile(r"\r?\n[A-Z-]{0,5}\d[\w/-]{2,20}(?![^\r\n])")
+_HEADER = re.compile(
+    r"""\n(?=[^\n]++\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))
+    (?:[^\n,\t|;]{0,60}:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
+    ((?:[^\r\n,\t|;=:{]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{]{0,60}+)\r?(?=\n)""",
+    re.VERBOSE,
+)
 _SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
 _LINE = re.compile(r'\r?\n((?:[^\r\n"]++|"(?<![^,\t|;\n]")(?:[^"]|""){0,2000}+"(?![^,\t|;\r\n]))*+)')
-_ELEMENT = re.compile(r"""<(?:\w+:)?([A-Za-z][\w.-]{1,63}+)(?: value=["']([^"'<>]{1,200})|[^<>]{0,200}+>([^<>]{1,200})</)""")
-_XML_NAMES = {"given": Label("NAME", SURE), "family": Label("NAME", SURE), "streetAddressLine": Label("ADDRESS", PERSONAL)}
+_ELEMENT = re.compile(
+    r"""<(?:\w+:)?([A-Za-z][\w.-]{1,63}+)(?: value=["']([^"'<>]{1,200})|[^<>]{0,200}+>([^<>]{1,200})</)"""
+)
+_XML_NAMES = {
+    "given": Label("NAME", SURE),
+    "family": Label("NAME", SURE),
+    "streetAddressLine": Label("ADDRESS", PERSONAL),
+}
 _BARE_NAMES = ("name", "first", "last", "middle", "maiden")
 _BARE_PEOPLE = ("patient", "member", "subscriber")
 
@@ -33,17 +45,21 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
             continue
         delimiter = max(_DELIMITERS, key=header[1].count)
         titles = [(cell[1] or cell[2] or "").strip() for cell in _cells(delimiter).finditer(header[1])]
-        columns = _columns(titles)
+        columns = _columns(titles) if len(titles) > 1 or _ONE_NUMBER.match(text, position) else []
         while columns and (line := _LINE.match(text, position)):
             cells = list(_cells(delimiter).finditer(line[1]))
-            if len(cells) < 2 and line[1].strip():
+            if line[1].strip() and len(cells) < min(2, len(titles)):
                 break
             position = line.end()
+            if line[1].islower() and "0" not in view.shape[line.start(1) - 1 : position]:  # arguments in code
+                continue
             for label, cell in zip(columns, cells, strict=False):
                 group = cell.lastindex or 0
                 if label and (value := cell[group].rstrip()) and _fits(label.kind, value):
                     start = line.start(1) + cell.start(group) - 1
                     yield Candidate(start, start + len(value), *label, "table_column")
+            if len(titles) == 1 and not _ONE_NUMBER.match(text, position):
+                break
 
 
 def _fits(kind: str, value: str) -> bool:

@@ -59,14 +59,19 @@ def find_in_x12(view: View) -> Iterator[Candidate]:
     for segment in _segments(separator).finditer(view.text):
         name, values = segment[1], segment[0].split(separator)
         kinds: dict[int, str] = _ELEMENTS.get(name, {})
-        weight: Weight = SURE if name in _ALWAYS_THE_PATIENTS else party if name in _OF_LAST_PARTY else IN_RECORD
+        weight: Weight = (
+            SURE if name in _ALWAYS_THE_PATIENTS else party if name in _OF_LAST_PARTY else IN_RECORD
+        )
         if name == "NM1":
             party = SURE if values[1] in _PATIENT_ENTITIES else IN_RECORD
             kinds, weight = _party(values, party is SURE)
         elif name == "N1":
             party, kinds = IN_RECORD, {2: "LOCATION", 4: "NPI"} if values[1] == "PE" else {}
         elif name == "REF":
-            kinds, weight = {2: _REFERENCES.get(values[1], "ID")}, SURE if values[1] in _REFERENCES else IN_RECORD
+            kinds, weight = (
+                {2: _REFERENCES.get(values[1], "ID")},
+                SURE if values[1] in _REFERENCES else IN_RECORD,
+            )
         elif name == "HI":
             for date in _COMPOSITE_DATE.finditer(view.text, *segment.span()):
                 yield Candidate(*date.span(), "DATE", IN_RECORD, "x12_HI")
@@ -91,5 +96,9 @@ def _party(values: list[str], is_patient: bool) -> tuple[dict[int, str], Weight]
 
 def _is_value(kind: str, value: str) -> bool:
     """A guide to the format writes "CLM*patient account number*amount"."""
-    needed = str.isalnum if kind in ("NAME", "LOCATION", "ADDRESS", "MEMBER_ID") or "@" in value else str.isdigit
-    return (any(map(needed, value)) or (value.isupper() and kind == "ACCOUNT")) and value[0] not in "<[{"
+    needed = (
+        str.isalnum if kind in ("NAME", "LOCATION", "ADDRESS", "MEMBER_ID") or "@" in value else str.isdigit
+    )
+    return (
+        any(map(needed, value)) or value.startswith("??") or (value.isupper() and kind == "ACCOUNT")
+    ) and value[0] not in "<[{"

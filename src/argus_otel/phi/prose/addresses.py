@@ -23,12 +23,16 @@ _NOT_IN_STREET = lexicon.FUNCTION_WORDS - {"s"} | terms("""
     mg mm cm ml hour hours minute minutes min day days week weeks month months year years lead mile miles head
     chest abdominal contrast times gb tb
 """)
-_NUMBER_AND_NAME = re.compile(r"(?<![\w.,/$:-])(?:\d{1,6} )?\d{1,6}[a-z]? ((?:(?:[a-z][a-z'-]*\.?|\d{1,3}(?:st|nd|rd|th)) ){1,4})$")
+_NUMBER_AND_NAME = re.compile(
+    r"(?<![\w.,/$:-])(?:\d{1,6} )?\d{1,6}[a-z]? ((?:(?:[a-z][a-z'-]*\.?|\d{1,3}(?:st|nd|rd|th)) ){1,4})$"
+)
 _NAME_ONLY = re.compile(r"\b(?:on|at|from|near) ((?:[A-Z][a-z]+ ){1,2})$")
 _BEFORE_UNIT = re.compile(r"(?<![\w.,/$:-])\d{1,6} (?:[\w'.-]{1,24} ){0,6}[\w'.-]{1,24},?\s[\s>?]{0,6}$")
 _BOX = re.compile(r"\b(?:p\.? ?o\.?|post office|(?:psc|unit) \d{1,5},?) box #?\d{1,6}\b")
 _AFTER_CUE = re.compile(r"(?:(?: is| at| to| in| on)\b:?|:)\s{1,12}(?=\d{1,6} [a-z0-9])")
-_FREE_FORM = re.compile(r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)")
+_FREE_FORM = re.compile(
+    r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)"
+)
 _GAP = r"(?:,? ?\r?\n[ ,>?]{0,8}|,? {1,2})"
 _UNIT = re.compile(
     rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
@@ -37,7 +41,9 @@ _PART = re.compile(rf"\.?{_GAP}(?:(\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d))|([a-z][a
 _TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
 _TOWN = re.compile(r"A[aA]++(?: A[aA]++){0,2}(?=[,.?\n]|$)")
 _ZIP = re.compile(r" 00000(?:-0000)?(?![\w.]0|\w)")
-_TOWN_AND_STATE = re.compile(rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$")
+_TOWN_AND_STATE = re.compile(
+    rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$"
+)
 
 _ADDRESS = Weight("low", "high", Evidence.AGE)
 
@@ -53,7 +59,11 @@ def street(view: View, word: str, start: int) -> Iterator[Candidate]:
                 yield _address(view, match.start(), end, _ADDRESS, "street")
             elif view.text[start].isupper() == view.text[match.start(1)].isupper() and match[0][1].isdigit():
                 yield _address(view, match.start(), end, CONTEXTUAL, "street")
-    elif word in _STREETS and capitalised and (match := _NAME_ONLY.search(view.text, max(0, start - 40), start)):
+    elif (
+        word in _STREETS
+        and capitalised
+        and (match := _NAME_ONLY.search(view.text, max(0, start - 40), start))
+    ):
         yield _address(view, match.start(1), end, CONTEXTUAL, "street_name")
 
 
@@ -74,7 +84,11 @@ def post_box(view: View, word: str, start: int) -> Iterator[Candidate]:
 def cued_address(view: View, cue: str, start: int) -> Iterator[Candidate]:
     """ "lives at 12 Via Roma"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
-    if gap and (match := _FREE_FORM.match(view.text, gap.end())) and "A" in view.shape[match.start() : match.end()]:
+    if (
+        gap
+        and (match := _FREE_FORM.match(view.text, gap.end()))
+        and "A" in view.shape[match.start() : match.end()]
+    ):
         yield _address(view, *match.span(), _ADDRESS, "cued_address")
 
 
@@ -85,7 +99,13 @@ def find_zip_codes(view: View) -> Iterator[Candidate]:
         if town and (not town["named"] or town["named"].lower().replace(" ", "_") in lexicon.REGIONS):
             listed = city_at(view, town.start()) and not is_example(view, town.start())
             weight = _ADDRESS if listed and not belongs_to_organisation(view, town.start()) else CONTEXTUAL
-            yield Candidate(town.start(), code.end(), "ADDRESS", IN_RECORD if "0" in view.shape[max(0, town.start() - 30) : town.start()] else weight, "town_and_zip")
+            yield Candidate(
+                town.start(),
+                code.end(),
+                "ADDRESS",
+                IN_RECORD if "0" in view.shape[max(0, town.start() - 30) : town.start()] else weight,
+                "town_and_zip",
+            )
 
 
 def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Candidate:
@@ -113,7 +133,10 @@ def _last_line_end(view: View, end: int) -> int:
         if part[1]:
             return part.end() if previous not in ("", "mrn", "id") else end
         is_state = len(part[2]) == 2 and view.shape[part.start(2) : part.end()] == "AA"
-        if not is_state and (part[2] in lexicon.FUNCTION_WORDS or (capitals and view.text[part.start(2)].islower() and part[2] != "zip")):
+        if not is_state and (
+            part[2] in lexicon.FUNCTION_WORDS
+            or (capitals and view.text[part.start(2)].islower() and part[2] != "zip")
+        ):
             break
         position = part.end()
         if part[2] in lexicon.REGIONS or f"{previous}_{part[2]}" in lexicon.REGIONS:

@@ -13,8 +13,11 @@ _SOFTWARE = terms("""
     request req trace span parent session run job task process thread message call tool user order transaction
     correlation event commit build model file response error node tenant project issue ticket payer tax product
 """)
-_EXAMPLE = re.compile(r"(?:e\.g|eg(?<!\weg)|example|for instance|format(?<!\wformat)|placeholder)\b\.?[^\n.;)]{0,25}$")
+_EXAMPLE = re.compile(
+    r"(?:e\.g\b\.?|eg(?<!\weg)\b|examples?['\"]?:|format(?<!\wformat)\b|placeholder)[^\n.;)]{0,20}$|for example\W{1,3}$"
+)
 _AFTER_LAST_NUMBER = re.compile(r"\d{3}(?:[ -]?[a-z]{3,6}\W*\n)?")
+_COLLECTION = re.compile(r"/(patient|member|claim|encounter|subscriber)s?/$")
 _OURS = ORGANISATIONS | terms("our us center institute foundation line staff team questions information")
 
 
@@ -22,6 +25,8 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
     before = view.before(start, 48)
     if before.endswith(("^", "~", "&", "|", ",")):
         return None
+    if path := _COLLECTION.search(before[-16:]) if before.endswith("/") else None:
+        return label_of([path[1], "id"])
     if clause := _BREAK.match(before):
         before = before[clause.end() :]
     words = before.replace("#", " no ").encode().translate(LETTERS).decode().split()
@@ -32,7 +37,11 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
     label = label_of(words, looks_like_id)
     if not label and words[-1] in ("id", "identifier", "no") and _SOFTWARE.isdisjoint(words[-3:]):
         in_prose = '"' not in before[-6:] and not before.rstrip(" :=").endswith("_id")
-        return Label("ID", LABELLED_BESIDE_PATIENT) if in_prose and (looks_like_id or words[-1] != "no") else None
+        return (
+            Label("ID", LABELLED_BESIDE_PATIENT)
+            if in_prose and (looks_like_id or words[-1] != "no")
+            else None
+        )
     return label
 
 
@@ -49,5 +58,9 @@ def in_instructions(view: View, start: int) -> bool:
 
 def belongs_to_organisation(view: View, start: int) -> bool:
     """As in "call our office at": such a phone number or address is no patient's."""
-    words = _AFTER_LAST_NUMBER.split(view.before(start, 60))[-1].encode().translate(LETTERS).decode().split()[-7:]
-    return not _OURS.isdisjoint(words) and not {"patient", "home", "my", "his", "her", "cell"} & set(words[-4:])
+    words = (
+        _AFTER_LAST_NUMBER.split(view.before(start, 60))[-1].encode().translate(LETTERS).decode().split()[-7:]
+    )
+    return not _OURS.isdisjoint(words) and not {"patient", "home", "my", "his", "her", "cell"} & set(
+        words[-4:]
+    )

@@ -26,7 +26,9 @@ NUMERIC_DATES = "|".join(
     ]
 )
 
-_ORDINALS = "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
+_ORDINALS = (
+    "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
+)
 _SPOKEN_DAY = rf"(?:(?:twenty|thirty)[ -])?(?:{_ORDINALS})"
 _AFTER_MONTH = re.compile(
     rf"\.?(?:[ /-]?(?P<day>{_DAY}(?:st|nd|rd|th)?(?:-{_DAY})?|(?:the )?{_SPOKEN_DAY})\b(?![.:]\d| ?(?:mg|%|x|times)))?"
@@ -35,12 +37,18 @@ _AFTER_MONTH = re.compile(
 _BEFORE_MONTH = re.compile(rf"\b(?:{_DAY}(?:st|nd|rd|th)?(?: of |[ /-])?|{_SPOKEN_DAY} of )$")
 _SHORT_YEAR = re.compile(r"[/-]\d\d(?:\d\d)?\b")
 _TIME_CUE = re.compile(r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discharged|seen|by|in):? $")
-_FRACTION = re.compile(r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)")
+_FRACTION = re.compile(
+    r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)"
+)
 _TODAY = re.compile(
     r"(?:today(?:'s)?(?:[ _]date)?(?: is|['\"]?[:=])|current[ _]?(?:date|time|day)|date today|cut-?off|\bnow is"
     r"|the date is)[a-z ,:='\"]{0,22}$|version\W{1,4}$"
 )
-_PUBLICATION = re.compile(r"\b(?:effective|published|updated|revised|released|issued|guidelines?|approved)\b[^.\n]{0,16}$")
+_PUBLICATION = re.compile(
+    r"\b(?:effective|published|updated|revised|released|issued|guidelines?|approved)\b[^.\n]{0,16}$"
+)
+
+_LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
 
 _OVER_89 = r"(?:9\d|1[01]\d|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?)"
 _AGE = re.compile(
@@ -64,8 +72,12 @@ def date_at(view: View, start: int, end: int) -> Candidate | None:
     label = label_before(view, start)
     if label and label.kind in ("DOB", "DATE"):
         return Candidate(start, end, label.kind, label.weight, "labelled_date")
-    if before.endswith(("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")):
+    if before.endswith(
+        ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
+    ):
         return Candidate(start, end, "DATE", LIKELY, "date_of_care")
+    if _LIKELY_BIRTH.fullmatch(value):
+        return Candidate(start, end, "DATE", LIKELY, "old_date")
     return Candidate(start, end, "DATE", CONTEXTUAL, "date")
 
 
@@ -73,7 +85,11 @@ def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
     after = _AFTER_MONTH.match(view.lower, start + len(month))
     assert after, "every part of the pattern is optional"
     end = after.end() if after["day"] or after["year"] else start + len(month)
-    day_first = None if after["day"] and not _SHORT_YEAR.match(after[0]) else _BEFORE_MONTH.search(view.before(start, 20))
+    day_first = (
+        None
+        if after["day"] and not _SHORT_YEAR.match(after[0])
+        else _BEFORE_MONTH.search(view.before(start, 20))
+    )
     if month in ("may", "mar", "dec", "march") and not after["year"]:
         # "2 may be", "dec 5 mg": as a word, it needs a capital or a preposition.
         first = start - len(day_first[0]) if day_first else start

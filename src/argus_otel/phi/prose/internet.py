@@ -21,8 +21,12 @@ _URL = re.compile(r"""(?:https?://|www\.)[^\s"'<>|^~*\\\0]{3,500}(?<![.,;:!?)\]}
 _PROFILE = re.compile(
     r"(?:[./](?:facebook|instagram|twitter|tiktok|gofundme)\.com|linkedin\.com/in|caringbridge\.org)/[\w@]"
 )
-_PERSONAL_PATH = re.compile(r"[/.](?:my)?(?:patient|portal|chart|profile|member|user|record|result|photo)s?\b.*[/=][\w-]")
-_OWNER = re.compile(r"\b(?:my|his|her|patient'?s?|personal|posted|shared) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?|files)\b")
+_PERSONAL_PATH = re.compile(
+    r"[/.](?:my)?(?:patient|portal|chart|profile|member|user|record|result|photo)s?\b.*[/=][\w-]"
+)
+_OWNER = re.compile(
+    r"\b(?:my|his|her|patient'?s?|personal|posted|shared) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?|files)\b"
+)
 _IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
 
 
@@ -52,7 +56,11 @@ def _emails(view: View) -> Iterator[Candidate]:
         label = label_before(view, start)
         if mailbox[0] in _ROLE_MAILBOXES or is_example(view, start):
             weight = IN_RECORD
-        elif label and label.kind == "EMAIL" and not (belongs_to_organisation(view, start) or in_instructions(view, start)):
+        elif (
+            label
+            and label.kind == "EMAIL"
+            and not (belongs_to_organisation(view, start) or in_instructions(view, start))
+        ):
             weight = SURE
         else:
             weight = Weight("low", "high", Evidence.AGE)

@@ -16,13 +16,21 @@ GIVEN_NAMES = frozenset(lexicon.GIVEN_NAMES.read())
 COMMON = frozenset(lexicon.COMMON_NAMES.read())
 EVERYDAY = frozenset(lexicon.EVERYDAY.read())
 
-_WORD = re.compile(r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)")
+_WORD = re.compile(
+    r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)"
+)
 _PLAIN_WORD = re.compile(r"([a-z]{2,20}+)(?![-'])")
 _NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|[OD]')?[A-Z][a-z]*(?:['-][A-Za-z][a-z]*)*")
 _VOWEL = re.compile("[aeiouy]")
-_MEDICAL_ENDING = re.compile(r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$")
+_MEDICAL_ENDING = re.compile(
+    r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$"
+)
 _SUFFIX = re.compile(r",? (?:jr|sr|ii|iii)\b")
-_NEVER = JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"} | lexicon.TITLES | {"md", "rn", "np"}
+_NEVER = (
+    JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"}
+    | lexicon.TITLES
+    | {"md", "rn", "np"}
+)
 _NOT_FIRST = (EVERYDAY - COMMON) | (lexicon.FUNCTION_WORDS - {"s"})
 
 
@@ -82,7 +90,11 @@ def _read(view: View, start: int, trusted: bool) -> Name | None:
             end += dotted
             position = end + text.startswith(" ", end)
             continue
-        if not (lower in lexicon.PARTICLES and text.startswith(" ", end) and (words or trusted or lower in ("van", "von", "de"))):
+        if not (
+            lower in lexicon.PARTICLES
+            and text.startswith(" ", end)
+            and (words or trusted or lower in ("van", "von", "de"))
+        ):
             own_case = "lower" if written == lower else "upper" if written.isupper() else "title"
             if own_case == "title" and not _NAME_CASE.fullmatch(written):
                 break
@@ -92,7 +104,9 @@ def _read(view: View, start: int, trusted: bool) -> Name | None:
             shouted_surname = own_case == "upper" and case == "title" and word.surname and len(lower) > 3
             if case not in ("", own_case) and not shouted_surname:
                 break
-            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == ".") or (words and text.startswith(":", end) and word.ordinary):
+            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == ".") or (
+                words and text.startswith(":", end) and word.ordinary
+            ):
                 break
             words.append(word)
             case = case or own_case
@@ -117,16 +131,23 @@ def describe(word: str, end: int = 0) -> Word:
             word,
             end,
             given=all(part.given for part in parts),
-            surname=all(part.listed or not part.ordinary for part in parts) and any(part.listed for part in parts),
+            surname=all(part.listed or not part.ordinary for part in parts)
+            and any(part.listed for part in parts),
             common=all(part.common for part in parts),
-            ordinary=any(part.ordinary and not part.common for part in parts) and not all(part.listed for part in parts),
+            ordinary=any(part.ordinary and not part.common for part in parts)
+            and not all(part.listed for part in parts),
         )
     plain = word.replace("'", "")
     everyday = plain in EVERYDAY
     ordinary = everyday or plain in lexicon.DICTIONARY
     given, surname = plain in GIVEN_NAMES, plain in lexicon.SURNAMES
     if not (ordinary or given or surname):
-        ordinary = len(plain) < 3 or not _VOWEL.search(plain) or bool(_MEDICAL_ENDING.search(plain)) or plain in lexicon.PROPER_NOUNS
+        ordinary = (
+            len(plain) < 3
+            or not _VOWEL.search(plain)
+            or bool(_MEDICAL_ENDING.search(plain))
+            or plain in lexicon.PROPER_NOUNS
+        )
     return Word(word, end, False, given, surname, plain in COMMON, ordinary, everyday)
 
 
@@ -135,7 +156,11 @@ def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> b
         return False  # "w/", "I'm", "x-ray"
     if letter.islower() and case in ("title", "upper"):
         return False
-    return dotted or (letter not in "aAiI" and bool(case)) or (case == "title" and view.shape.startswith(" Aa", end))
+    return (
+        dotted
+        or (letter not in "aAiI" and bool(case))
+        or (case == "title" and view.shape.startswith(" Aa", end))
+    )
 
 
 def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool, dotted: bool) -> bool:
@@ -144,11 +169,23 @@ def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool,
         return False
     after_last_initial = bool(full_words) and words[-1].initial  # "Anna S. Started on ..."
     if word.text in lexicon.FUNCTION_WORDS:
-        return capitalised and not after_last_initial and (word.text in ("will", "may") or (trusted and not words and word.surname))
+        return (
+            capitalised
+            and not after_last_initial
+            and (word.text in ("will", "may") or (trusted and not words and word.surname))
+        )
     if not word.ordinary:
         return capitalised or full_words < 2 or word.listed
     if capitalised:
         if full_words == 1 and not word.everyday and not _MEDICAL_ENDING.search(word.text):
-            return word.listed or (words[0].given and not words[0].ordinary and not (after_last_initial and dotted))
-        return word.common or (word.listed and not (word.everyday and full_words > 1)) or (trusted and not full_words)
-    return (word.common and not (word.everyday and full_words > 1)) or (word.listed and not word.everyday and full_words < 2)
+            return word.listed or (
+                words[0].given and not words[0].ordinary and not (after_last_initial and dotted)
+            )
+        return (
+            word.common
+            or (word.listed and not (word.everyday and full_words > 1))
+            or (trusted and not full_words)
+        )
+    return (word.common and not (word.everyday and full_words > 1)) or (
+        word.listed and not word.everyday and full_words < 2
+    )

@@ -51,28 +51,46 @@ _UNLABELLED_PHONE = Weight("low", "high", Evidence.AGE)
 NUMBER_SHAPES = {
     "ssn": Shape("SSN", SURE, r"\d{3}-\d\d-\d{4}", lambda value: not value.startswith("000")),
     "spaced_ssn": Shape("SSN", CONTEXTUAL, r"\d{3}[ .]\d\d[ .]\d{4}"),
-    "card": Shape("ACCOUNT", PERSONAL, r"[2-6]\d{3}(?:[ -]?\d{4}){2}[ -]?\d{1,7}|3\d{3}[ -]\d{6}[ -]\d{5}", _is_card),
+    "card": Shape(
+        "ACCOUNT", PERSONAL, r"[2-6]\d{3}(?:[ -]?\d{4}){2}[ -]?\d{1,7}|3\d{3}[ -]\d{6}[ -]\d{5}", _is_card
+    ),
     "phone": Shape(
-        "PHONE", _UNLABELLED_PHONE, r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[./-]\d{3}[.-])\d{4}" + _EXTENSION
+        "PHONE",
+        _UNLABELLED_PHONE,
+        r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[./-]\d{3}[.-])\d{4}" + _EXTENSION,
     ),
     "international_phone": Shape(
-        "PHONE", _UNLABELLED_PHONE, r"\+[1-9]\d{0,2}(?: ?\(0\)\d{0,2})?(?:[ .-]?\(?\d{1,4}\)?){2,6}" + _EXTENSION, lambda v: len(_digits(v)) > 9
+        "PHONE",
+        _UNLABELLED_PHONE,
+        r"\+[1-9]\d{0,2}(?: ?\(0\)\d{0,2})?(?:[ .-]?\(?\d{1,4}\)?){2,6}" + _EXTENSION,
+        lambda v: len(_digits(v)) > 9,
     ),
     "spaced_phone": Shape("PHONE", CONTEXTUAL, r"[2-9]\d\d \d{3}[ -]\d{4}"),
     "local_phone": Shape("PHONE", IN_RECORD, r"[2-9]\d\d-\d{3}[1-9](?! ?(?:mg|ml|mcg))"),
-    "trunk_phone": Shape("PHONE", LIKELY, r"(?:0[1-9]\d{0,3}|\(0[1-9]\d{0,2}\))(?:[ .-]\d{2,4}){2,4}", lambda v: 9 <= len(_digits(v)) <= 11 and "-" not in v[:3]),
+    "trunk_phone": Shape(
+        "PHONE",
+        LIKELY,
+        r"(?:0[1-9]\d{0,3}|\(0[1-9]\d{0,2}\))(?:[ .-]\d{2,4}){2,4}",
+        lambda v: 9 <= len(_digits(v)) <= 11 and "-" not in v[:3],
+    ),
     "ipv4": Shape("IP_ADDRESS", LIKELY, r"\d{1,3}(?:\.\d{1,3}){3}", _is_public_address),
     "date": Shape("DATE", CONTEXTUAL, NUMERIC_DATES),
 }
 _MBI_LETTER = "[ac-hjkmnp-rt-y]"
 _MBI_ANY = "[0-9ac-hjkmnp-rt-y]"
 ID_SHAPES = {
-    "medicare_id": Shape("MEMBER_ID", SURE, rf"[1-9](?:{_MBI_LETTER}{_MBI_ANY}\d-?){{2}}{_MBI_LETTER}{{2}}\d\d"),
+    "medicare_id": Shape(
+        "MEMBER_ID", SURE, rf"[1-9](?:{_MBI_LETTER}{_MBI_ANY}\d-?){{2}}{_MBI_LETTER}{{2}}\d\d"
+    ),
     "iban": Shape("ACCOUNT", PERSONAL, r"[a-z]{2}\d\d[a-z0-9]{4}\d{7}[a-z0-9]{0,16}", is_iban),
     "vin": Shape("VEHICLE_ID", PERSONAL, r"[1-5j-z][a-hj-npr-z][a-hj-npr-z0-9]{10}\d{5}", is_vin),
     "prefixed_mrn": Shape("MRN", SURE, r"mrn-?[a-z-]{0,6}\d{4}[a-z0-9-]*"),
     "prefixed_claim": Shape("CLAIM", PERSONAL, r"(?:clm|claim)-?\d[\d-]{4,}[a-z0-9-]*"),
-    "id_in_record": Shape("ID", IN_RECORD, r"[a-z]{1,5}-?\d{6,12}(?:-?[a-z0-9]{1,3})?|\d{7,12}[a-z]{0,2}|[a-z]{1,4}-\d{4,5}-?\d{2,6}|\d{3}-\d{3}-\d{3}"),
+    "id_in_record": Shape(
+        "ID",
+        IN_RECORD,
+        r"[a-z]{1,5}-?\d{6,12}(?:-?[a-z0-9]{1,3})?|\d{7,12}[a-z]{0,2}|[a-z]{1,4}-\d{4,5}-?\d{2,6}|\d{3}-\d{3}-\d{3}",
+    ),
 }
 
 
@@ -80,9 +98,12 @@ def _any_of(shapes: dict[str, Shape]) -> str:
     return "|".join(f"(?P<{name}>{shape.pattern})" for name, shape in shapes.items())
 
 
-_NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{9,19})")
-_NUMBER = re.compile(rf"(?=[\d(+])(?<![\w$])(?<!\w[.-])(?:{_any_of(NUMBER_SHAPES)})(?![^\Wt]|t\D|[.-]\d)")
-_ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
+_NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{10,19})")
+_NUMBER = re.compile(rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{_any_of(NUMBER_SHAPES)})(?![^\Wt_]|t\D|[.-]\d)")
+_IN_LONGER_NAME = re.compile(
+    r"(?<=_)|(?<=[a-z][.-])"
+)  # "gpt-4o-2024-08-06", but "export_512-44-9087.pdf" counts
+_ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?!0-aaa)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
 _ID = re.compile(_any_of(ID_SHAPES))
 _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
 _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
@@ -92,7 +113,9 @@ _QUANTITY = re.compile(
 )
 _TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
 _CALL_CUE = re.compile(r"\b(?:call|text|reach|reached|contact|messages?|number)(?: \w+){0,3}\W{1,3}$")
-_CODE_CUE = re.compile(r"\b(?:ndc|snomed|sct|loinc|rxnorm|rxcui|pmid|cpt|icd|code|version|doi|isbn)\b[^\n]{0,12}$|\b(?:nct|rs)$")
+_CODE_CUE = re.compile(
+    r"\b(?:ndc|snomed|sct|loinc|rxnorm|rxcui|pmid|cpt|icd|code|version|doi|isbn)\b[^\n]{0,12}$|\b(?:nct|rs)$"
+)
 _NOT_IDS = terms("NAME LOCATION ADDRESS AGE EMAIL IP_ADDRESS")
 
 
@@ -111,13 +134,17 @@ def find_numbers(view: View) -> Iterator[Candidate]:
         start = max(0, tail.start() - 24) + len(head)
         value = view.lower[start : tail.end()]
         grouped = len(value) == 3 and view.shape.startswith((" 00", ".00"), tail.end())
-        if (len(value) > 3 or grouped) and (candidate := _id(view, start + len(value) - len(value.lstrip("-")), value.strip("-"))):
+        if (len(value) > 3 or grouped) and (
+            candidate := _id(view, start + len(value) - len(value.lstrip("-")), value.strip("-"))
+        ):
             yield candidate
 
 
 def _shaped(view: View, match: re.Match[str]) -> Candidate | None:
     rule, (start, end) = match.lastgroup or "", match.span()
     kind, weight, _, check = NUMBER_SHAPES[rule]
+    if rule not in ("ssn", "phone") and _IN_LONGER_NAME.match(view.lower, start):
+        return None
     if kind == "DATE":
         return date_at(view, start, end)
     label = label_before(view, start)
@@ -136,18 +163,28 @@ def _phone(view: View, phone: Candidate, label: Label | None) -> Candidate | Non
     if _TOLL_FREE.match(view.lower, phone.start):
         return None
     if label and label.kind in ("PHONE", "FAX"):
-        phone = phone._replace(kind=label.kind, weight=_UNLABELLED_PHONE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE)
+        phone = phone._replace(
+            kind=label.kind,
+            weight=_UNLABELLED_PHONE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE,
+        )
     if belongs_to_organisation(view, phone.start) or is_example(view, phone.start):
         return phone._replace(weight=IN_RECORD)
     return phone
 
 
 def _id(view: View, start: int, value: str) -> Candidate | None:
-    end, digits = start + len(value), len(_digits(value))
-    if (_QUANTITY.match(view.lower, end) and not view.shape.startswith(".00.0", end)) or view.text[start - 1 : start] == "$":
+    end = start + len(value)
+    digits = view.shape.count("0", start, end)
+    if (_QUANTITY.match(view.lower, end) and not view.shape.startswith(".00.0", end)) or view.text[
+        start - 1 : start
+    ] == "$":
         return None
     label = label_before(view, start, looks_like_id=digits > 5 or (digits > 3 and value[0].isalpha()))
-    if not label and value.isdigit() and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):
+    if (
+        not label
+        and value.isdigit()
+        and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start))
+    ):
         label = label_before(view, prefix.start())
         start = prefix.start() if label else start
     if label and label.kind not in _NOT_IDS:
@@ -156,7 +193,12 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
         rule = match.lastgroup or ""
         kind, weight, _, check = ID_SHAPES[rule]
         in_decimal = view.shape[max(0, start - 2) : start] == "0."
-        if check(value) and not in_decimal and not is_example(view, start) and not _CODE_CUE.search(view.before(start, 24) + value[:3].rstrip("0123456789")):
+        if (
+            check(value)
+            and not in_decimal
+            and not is_example(view, start)
+            and not _CODE_CUE.search(view.before(start, 24) + value[:3].rstrip("0123456789"))
+        ):
             return Candidate(start, end, kind, weight, rule)
     if value[0].isdigit() and _CALL_CUE.search(view.before(start)):
         return _labelled(view, start, end, Label("PHONE", LIKELY))

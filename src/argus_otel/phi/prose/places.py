@@ -14,7 +14,9 @@ FACILITY_HEADS = terms("""
     hospital hosp clinic center centre ctr infirmary hospice healthcare health medical institute pharmacy
     rehabilitation nursing associates memorial county
 """)
-PREPOSITIONS = terms("at in from near visited admitted transferred referred presented moved resident our home attended discharged relocated")
+PREPOSITIONS = terms(
+    "at in from near visited admitted transferred referred presented moved resident our home attended discharged relocated"
+)
 STATES = (
     "al|ak|az|ar|ca|co|ct|dc|de|fl|ga|hi|id|il|in|ia|ks|ky|la|me|md|ma|mi|mn|ms|mo|mt|ne|nv|nh|nj|nm|ny|nc|nd|oh"
     "|ok|or|pa|pr|ri|sc|sd|tn|tx|ut|vt|va|wa|wv|wi|wy"
@@ -25,7 +27,9 @@ _HEADS = FACILITY_HEADS | terms("""
     general gen med university group system systems network office facility branch campus practice rehab home care
     children's women's city er va
 """)
-_GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS | _LINKS) - terms("memorial general children's university city county")
+_GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS | _LINKS) - terms(
+    "memorial general children's university city county"
+)
 _NEEDS_MORE = terms("health medical nursing rehabilitation memorial")  # as common in prose as in names
 _SAINTS = terms("st saint mt mount ft")
 _NICKNAMES = terms("nyc ny la sf dc philly manhattan bronx")
@@ -43,7 +47,12 @@ _LOCAL = re.compile(r"(?: downtown)? (?:clinic|office|facility|branch|hospital|a
 def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
     """ "Mercy General Hospital": walk back from its head word to its first."""
     capitalised = view.shape.startswith("Aa", start)
-    if view.text[start - 1 : start] != " " or (head in _NEEDS_MORE and not capitalised and not _HEADS.intersection(view.lower[start : start + 24].split()[1:2]) and "at " not in view.before(start, 24)):
+    if view.text[start - 1 : start] != " " or (
+        head in _NEEDS_MORE
+        and not capitalised
+        and not _HEADS.intersection(view.lower[start : start + 24].split()[1:2])
+        and "at " not in view.before(start, 24)
+    ):
         return
     first = position = start
     words = view.text[max(0, start - 70) : start - 1].split(" ")[-6:]
@@ -54,7 +63,12 @@ def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
             break
         position -= len(opened) + 1
         if word not in _LINKS:
-            if word in lexicon.FUNCTION_WORDS or (word.endswith(("ed", "ing")) and word in lexicon.DICTIONARY and word not in _HEADS and word != "united"):
+            if word in lexicon.FUNCTION_WORDS or (
+                word.endswith(("ed", "ing"))
+                and word in lexicon.DICTIONARY
+                and word not in _HEADS
+                and word != "united"
+            ):
                 break
             first = position
         if opened != written:
@@ -64,7 +78,9 @@ def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
     end, proper, _ = _read_place(view, first)
     if view.lower.endswith(tuple(_NEEDS_MORE), first, end) and view.shape.startswith(" Aa", end):
         return  # "Patient Health Questionnaire"
-    if end > start and (proper or (view.text[first].isupper() == view.text[start].isupper() and _is_named(view, first, end))):
+    if end > start and (
+        proper or (view.text[first].isupper() == view.text[start].isupper() and _is_named(view, first, end))
+    ):
         yield Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")
 
 
@@ -76,7 +92,9 @@ def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]
     first = gap.start(1)
     if view.shape[first] == "a" and view.has_capitals_near(start):
         return
-    at_home = preposition in ("resident", "moved", "relocated") or bool(_HOME_BEFORE.search(view.before(start, 10)))
+    at_home = preposition in ("resident", "moved", "relocated") or bool(
+        _HOME_BEFORE.search(view.before(start, 10))
+    )
     if end := city_at(view, first):
         weight = CONTEXTUAL if at_home or preposition not in ("in", "near") else IN_RECORD
         yield Candidate(first, with_state(view, end), "LOCATION", weight, "city")
@@ -84,12 +102,24 @@ def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]
         return
     end, proper, headed = _read_place(view, first)
     name = view.lower[first:end]
-    if not name or name.replace(" ", "_") in lexicon.REGIONS or view.lower[end : end + 14].partition(" ")[2].split(" ")[0] in NAMED_THINGS:
+    if (
+        not name
+        or name.replace(" ", "_") in lexicon.REGIONS
+        or view.lower[end : end + 14].partition(" ")[2].split(" ")[0] in NAMED_THINGS
+    ):
         return
     capitalised = view.shape[first] == "A" and "a" in view.shape[start:first]
     of_care = preposition not in ("at", "from") or bool(_CARE_BEFORE.search(view.before(start, 14)))
-    if (proper and (of_care or at_home or capitalised)) or ((headed or (capitalised and of_care)) and _is_named(view, first, end)):
-        weight = IN_RECORD if preposition == "from" and not headed else CONTEXTUAL if of_care or headed else Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
+    if (proper and (of_care or at_home or capitalised)) or (
+        (headed or (capitalised and of_care)) and _is_named(view, first, end)
+    ):
+        weight = (
+            IN_RECORD
+            if preposition == "from" and not headed
+            else CONTEXTUAL
+            if of_care or headed
+            else Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
+        )
         yield Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care")
 
 
@@ -104,7 +134,14 @@ def city_at(view: View, start: int) -> int:
             following = view.lower[end : end + 16].removeprefix("'s").split()[:1]
             if following and following[0].strip(".,?") in NAMED_THINGS:
                 return 0
-            if size > 1 or name not in lexicon.DICTIONARY or (view.shape.startswith("Aa", start) and (name not in lexicon.EVERYDAY or with_state(view, end) > end)):
+            if (
+                size > 1
+                or name not in lexicon.DICTIONARY
+                or (
+                    view.shape.startswith("Aa", start)
+                    and (name not in lexicon.EVERYDAY or with_state(view, end) > end)
+                )
+            ):
                 local = _LOCAL.match(view.lower, end)
                 return local.end() if local else end
     return 0
@@ -148,18 +185,30 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
         word = match[0].lower().rstrip(".")
         stem = word.removesuffix("'s").rstrip("'")
         if word in _HEADS and (end > start or pending or match[0][0].isupper() or word == "university"):
-            if capitals and match[0].islower() and word not in FACILITY_HEADS and word not in ("office", "facility", "med"):
+            if (
+                capitals
+                and match[0].islower()
+                and word not in FACILITY_HEADS
+                and word not in ("office", "facility", "med")
+            ):
                 break
             end, pending = match.end(), 0
             headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
         elif word in _LINKS and position > start and not (headed and word != "of"):
             pending += 1
-        elif word in lexicon.FUNCTION_WORDS or word in lexicon.TITLES or word in MONTHS or (stem in JARGON and not pending and end > start):
-            break
-        elif capitals and not match[0][0].isupper():
+        elif (
+            word in lexicon.FUNCTION_WORDS
+            or word in lexicon.TITLES
+            or word in MONTHS
+            or (stem in JARGON and not pending and end > start)
+        ) or (capitals and not match[0][0].isupper()):
             break
         else:
-            unusual = saint or (stem not in JARGON and len(stem) > 2 and any(part not in lexicon.DICTIONARY for part in stem.split("-")))
+            unusual = saint or (
+                stem not in JARGON
+                and len(stem) > 2
+                and any(part not in lexicon.DICTIONARY for part in stem.split("-"))
+            )
             if headed and not (pending and (capitals or unusual)):
                 break
             if capitals or (unusual and pending < 2):

@@ -32,6 +32,7 @@ _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
 @cache
 def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
     given = GIVEN_NAMES - (EVERYDAY - COMMON) - lexicon.FUNCTION_WORDS - (JARGON - {"ana", "ada"})
+    given |= lexicon.terms("art chase faith hope joy may pat rob sue will")
     rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(given, (names.given_name,))
     for words, rule in _TRIGGERS:
         rules |= {word: (*rules.get(word, ()), rule) for word in words}
@@ -40,7 +41,7 @@ def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
 
 def find_in_prose(view: View) -> list[Candidate]:
     found: list[Candidate] = []
-    named: set[int] = set()  # offsets inside names that count already, and need no second reading
+    named: set[int] = set()  # offsets inside names that count already, which need no second reading
     rules = _rules_by_word()
     for word, start in view.words(rules.__contains__):
         for rule in rules[word]:
