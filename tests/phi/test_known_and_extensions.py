@@ -7,7 +7,7 @@ from argus_otel.config import read_config
 from argus_otel.phi.config import PHIConfig
 from argus_otel.phi.detector import Detector
 from argus_otel.phi.finding import mask
-from argus_otel.phi.known import KnownValues
+from argus_otel.phi.known import KnownValues, word_index
 
 
 def learnt(*texts):
@@ -93,3 +93,17 @@ def test_a_bad_table_names_its_fault(tmp_path, table, message):
     (tmp_path / "argus.toml").write_text(f"[phi]\n{table}")
     with pytest.raises(SettingsError, match=message):
         read_config(tmp_path / "argus.toml")
+
+
+def test_what_a_copy_learns_is_beyond_the_original():
+    known = learnt("MRN 998877", "John Smith wrote.")
+    more = known.copy()
+    more.update(learnt("Patient Ada Smith"))
+    assert masked(more.beyond(known), "998877 John, Ada, Smith") == "998877 John, [NAME], [NAME]"
+    assert masked(known, "Ada") == "Ada"
+
+
+def test_a_word_index_rules_out_only_texts_without_the_value():
+    known = learnt("Patient José García")
+    assert known.may_be_in(word_index("about GARC\\u00cdA"))
+    assert not known.may_be_in(word_index("about Garcias"))

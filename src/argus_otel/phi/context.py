@@ -21,18 +21,21 @@ class Evidence(IntEnum):
 
 
 class Weight(NamedTuple):
+    """A candidate's confidence by itself (None: it does not count), and beside enough evidence of a patient."""
+
     alone: Confidence | None
     beside_patient: Confidence
     needs: Evidence = Evidence.CARE
 
 
-SURE = Weight("high", "high")
-LIKELY = Weight("low", "low")
-PERSONAL = Weight("low", "high", Evidence.PATIENT)
-CONTEXTUAL = Weight(None, "low")
-LABELLED_IN_RECORD = Weight(None, "high", Evidence.AGE)
-LABELLED_BESIDE_PATIENT = Weight(None, "high", Evidence.PATIENT)
-IN_RECORD = Weight(None, "low", Evidence.IDENTIFIED)
+SURE = Weight("high", "high")  # "MRN 998877"
+PERSONAL = Weight("low", "high", Evidence.PATIENT)  # "John Smith"
+HIGH_IN_CASE = Weight("low", "high", Evidence.AGE)  # a phone number
+LIKELY = Weight("low", "low")  # "Dr. Rao"
+ONLY_BESIDE_PATIENT = Weight(None, "high", Evidence.PATIENT)  # "case no. 55012"
+ONLY_IN_CASE = Weight(None, "high", Evidence.AGE)  # "group ID 55012"
+CONTEXTUAL = Weight(None, "low")  # a date, a hospital
+IN_RECORD = Weight(None, "low", Evidence.IDENTIFIED)  # an unlabelled long number
 
 
 class Candidate(NamedTuple):

@@ -1,6 +1,8 @@
 """Values that were found once, and so are found wherever else they appear."""
 
 import re
+import struct
+from array import array
 from collections.abc import Iterable, Iterator
 
 from argus_otel.phi import lexicon
@@ -17,7 +19,8 @@ _NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
 _OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
-_SHORT = 8192
+_pack = struct.Struct("q").pack
+_SHORT = 16_384
 _FEW = 24  # up to here, a substring search for each value is cheaper than splitting the text
 
 _Words = tuple[str, ...]
@@ -60,8 +63,28 @@ class KnownValues:
             self._keep(tuple(_WORD.findall(plain(value).lower())), ("high", kind))
 
     def update(self, other: "KnownValues") -> None:
-        for words, entry in other._values.copy().items():
+        for words, entry in other._values.items() - self._values.items():
             self._keep(words, entry)
+
+    def copy(self) -> "KnownValues":
+        twin = KnownValues()
+        twin._values, twin._longest = self._values.copy(), self._longest.copy()
+        twin._verbatim, twin._fingerprint = self._verbatim.copy(), self._fingerprint
+        return twin
+
+    def beyond(self, other: "KnownValues") -> "KnownValues":
+        """The values that `other` lacks, or is less sure of."""
+        more = KnownValues()
+        for words, entry in self._values.items() - other._values.items():
+            if words not in other._values or entry < other._values[words]:
+                more._keep(words, entry)
+        return more
+
+    def may_be_in(self, index: bytes) -> bool:
+        """False only when `find` would find nothing in the text that gave this `word_index`."""
+        return bool(self._verbatim) or any(
+            all(_pack(hash(word)) in index for word in words) for words in tuple(self._values)
+        )
 
     def find(self, text: str) -> list[Finding]:
         if not self._values:
@@ -122,33 +145,30 @@ class KnownValues:
         self._fingerprint = None
 
 
+def word_index(text: str) -> bytes:
+    """The hashes of a text's words, which a cache can keep instead of the text. Valid in this process only."""
+    words = plain(text).lower().encode().translate(LETTERS_AND_DIGITS).decode().split()
+    return array("q", set(map(hash, words))).tobytes()
+
+
 def repeats(view: View, findings: list[Finding]) -> Iterator[Finding]:
-    """Where the values of these findings stand again in the same text."""
-    if len(view.text) < _SHORT:  # most short texts repeat nothing, which is quicker to see than to learn
-        findings = [f for f in findings if _may_repeat(view.lower, view.lower[f.start : f.end], f.kind)]
-        if not findings:
-            return
-    known = KnownValues()
-    known.learn(
-        view.unfolded()
-        if any(map(_may_be_folded, (view.lower[f.start : f.end] for f in findings)))
-        else view.text,
-        findings,
-    )
-    yield from known.find_in(view)
+    """Where the values of these findings, which are merged, stand again in the same text."""
+    lower = view.lower
+    if len(lower) < _SHORT:  # few values recur, and that is quicker to see than to learn them all
+        edges = [0, *(edge for finding in findings for edge in finding[:2]), len(lower)]
+        rest = " ".join(lower[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
+        findings = [f for f in findings if _may_recur(lower[f.start : f.end], f.kind, rest)]
+    if findings:
+        known = KnownValues()
+        known.learn(view.unfolded(), findings)
+        yield from known.find_in(view)
 
 
-def _may_be_folded(value: str) -> bool:
-    return "xx" in value or "??" in value
-
-
-def _may_repeat(text: str, value: str, kind: str) -> bool:
+def _may_recur(value: str, kind: str, rest: str) -> bool:
     words = _WORD.findall(value)
-    if kind == "NAME" or not words:
-        return not words or any(len(word) > 1 and text.count(word) > 1 for word in words)
-    return all(text.count(word) > 1 for word in words[:MAX_WORDS]) or (
-        len(words) > 1 and "".join(words) in text
-    )
+    if kind == "NAME":
+        return not words or any(word in rest for word in words if len(word) > 1 and word not in lexicon.TITLES)
+    return all(word in rest for word in words[:MAX_WORDS])
 
 
 def _other_script(value: str) -> bool:

@@ -8,9 +8,9 @@ from typing import NamedTuple
 from argus_otel.phi.context import (
     CONTEXTUAL,
     IN_RECORD,
-    LABELLED_BESIDE_PATIENT,
-    LABELLED_IN_RECORD,
     LIKELY,
+    ONLY_BESIDE_PATIENT,
+    ONLY_IN_CASE,
     PERSONAL,
     SURE,
     Weight,
@@ -54,15 +54,15 @@ _LABELS = _table(
     ("FAX", PERSONAL, "fax, facsimile"),
     ("EMAIL", PERSONAL, "email, email address"),
     ("ADDRESS", PERSONAL, "street, street address, home address, mailing address, address line"),
-    ("ADDRESS", LABELLED_IN_RECORD, "address, addr"),
-    ("LOCATION", LABELLED_IN_RECORD, "city, town, county, birth place, place of birth, latitude, longitude"),
+    ("ADDRESS", ONLY_IN_CASE, "address, addr"),
+    ("LOCATION", ONLY_IN_CASE, "city, town, county, birth place, place of birth, latitude, longitude"),
     (
         "LOCATION",
         IN_RECORD,
         "facility, facility name, hospital, hospital name, clinic, clinic name, employer",
     ),
-    ("ZIP", LABELLED_IN_RECORD, "zip, zip code, postal code, post code"),
-    ("AGE", LABELLED_IN_RECORD, "age"),
+    ("ZIP", ONLY_IN_CASE, "zip, zip code, postal code, post code"),
+    ("AGE", ONLY_IN_CASE, "age"),
     ("NPI", LIKELY, "npi, national provider"),
     ("LICENSE", SURE, "drivers license, driver s license, driver license, drivers licence, driver s licence"),
     ("LICENSE", PERSONAL, "dea, passport"),
@@ -82,13 +82,13 @@ _ID_LABELS = _table(
     ("CLAIM", SURE, "claim, claim control, patient control, icn, prior auth, prior authorization, precert"),
     ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
     ("SSN", SURE, "ss"),
-    ("MRN", LABELLED_IN_RECORD, "record, rec, hospital, emr, ehr, medical"),
-    ("MEMBER_ID", LABELLED_IN_RECORD, "plan, group, grp, health"),
-    ("CLAIM", LABELLED_IN_RECORD, "auth, authorization, pa, referral, appeal"),
-    ("ACCOUNT", LABELLED_IN_RECORD, "visit, fin, admission, specimen, rx, prescription, billing"),
+    ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical"),
+    ("MEMBER_ID", ONLY_IN_CASE, "plan, group, grp, health"),
+    ("CLAIM", ONLY_IN_CASE, "auth, authorization, pa, referral, appeal"),
+    ("ACCOUNT", ONLY_IN_CASE, "visit, fin, admission, specimen, rx, prescription, billing"),
     (
         "ID",
-        LABELLED_BESIDE_PATIENT,
+        ONLY_BESIDE_PATIENT,
         "case, file, ref, reference, site, subject, participant, confirmation, employee, student",
     ),
 )
@@ -147,7 +147,7 @@ def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
             return (
                 label
                 if _NUMBER_WORDS.intersection(suffix)
-                else Label(label.kind, LABELLED_IN_RECORD if label.kind != "DEVICE_ID" else CONTEXTUAL)
+                else Label(label.kind, ONLY_IN_CASE if label.kind != "DEVICE_ID" else CONTEXTUAL)
             )
     if size and not suffix and (joined := _JOINED_ID.search(words[-1])):
         return label_of([*words[:-1], words[-1][: joined.start()], joined[0]])

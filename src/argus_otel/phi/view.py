@@ -81,7 +81,8 @@ class View:
         """Like `text` and at the same offsets, but with its accents and other scripts."""
         if self._source.isascii() and "\\u" not in self._source:
             return self.text
-        return _blank_tokens(_SURROGATE.sub("?", _SHORTENED.sub(_decode, self._source)))
+        whole = len(self.text) == len(self._source)
+        return _blank_tokens(_SURROGATE.sub("?", self._source if whole else _SHORTENED.sub(_decode, self._source)))
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.lower[offset - length if offset > length else 0 : offset]
@@ -115,14 +116,11 @@ class View:
         for escape in _SHORTENED.finditer(self._source):
             shifts.append(shifts[-1] + len(escape[0]) - len(_decode(escape)))
             ends.append(escape.end() - shifts[-1])
-        return [
-            Finding(
-                start + shifts[bisect_right(ends, start) - 1],
-                end + shifts[bisect_right(ends, end) - 1],
-                *rest,
-            )
-            for start, end, *rest in findings
-        ]
+
+        def moved(offset: int) -> int:
+            return offset + shifts[bisect_right(ends, offset) - 1]
+
+        return [Finding(moved(finding.start), moved(finding.end), *finding[2:]) for finding in findings]
 
 
 def _decode(escape: re.Match[str]) -> str:

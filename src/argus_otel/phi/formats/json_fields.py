@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from argus_otel.phi.context import IN_RECORD, LABELLED_IN_RECORD, LIKELY, SURE, Candidate
+from argus_otel.phi.context import IN_RECORD, LIKELY, ONLY_IN_CASE, SURE, Candidate
 from argus_otel.phi.labels import (
     ORGANISATIONS,
     PATIENT_ROLES,
@@ -127,16 +127,14 @@ def _label(
         if kind == "ID":
             system = siblings.get("system", "").lower()
             kind = next((kind for word, kind in _IDENTIFIER_SYSTEMS.items() if word in system), kind)
-        return Label(
-            kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else LABELLED_IN_RECORD
-        )
+        return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else ONLY_IN_CASE)
     if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
         return label_of_key(siblings["url"])
     if label := label_of_key(key):
         return label
     if key.lower() == "id":
         if record.is_person:
-            return Label("MRN" if record.owner == _PATIENT else "ID", LABELLED_IN_RECORD)
+            return Label("MRN" if record.owner == _PATIENT else "ID", ONLY_IN_CASE)
         return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key} id")
     if key.lower() in ("name", "display", "first", "last") and (
         record.is_person or "Patient/" in siblings.get("reference", "")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
-from argus_otel.phi.context import LABELLED_IN_RECORD, PERSONAL, SURE, Candidate
+from argus_otel.phi.context import ONLY_IN_CASE, PERSONAL, SURE, Candidate
 from argus_otel.phi.labels import Label, fits, label_of_key
 from argus_otel.phi.view import View
 
@@ -71,7 +71,7 @@ def _columns(titles: list[str]) -> list[Label | None]:
     of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
     for index, title in enumerate(titles):
         if title.lower() in _BARE_PEOPLE or (of_people and title.lower() in _BARE_NAMES):
-            labels[index] = Label("NAME", LABELLED_IN_RECORD)
+            labels[index] = Label("NAME", ONLY_IN_CASE)
     return labels if any(labels) else []
 
 

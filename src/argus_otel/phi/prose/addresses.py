@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from argus_otel.phi import lexicon
-from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
+from argus_otel.phi.context import CONTEXTUAL, HIGH_IN_CASE, IN_RECORD, Candidate, Weight
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import belongs_to_organisation, is_example
 from argus_otel.phi.prose.places import STATES, city_at, with_state
@@ -45,18 +45,16 @@ _TOWN_AND_STATE = re.compile(
     rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$"
 )
 
-_ADDRESS = Weight("low", "high", Evidence.AGE)
-
 
 def street(view: View, word: str, start: int) -> Iterator[Candidate]:
-    """ "12 Elm Street"."""
+    """As in "12 Elm Street"."""
     end = start + len(word)
     capitalised = view.shape.startswith("Aa", start)
     if match := _NUMBER_AND_NAME.search(view.lower, max(0, start - 60), start):
         if _NOT_IN_STREET.isdisjoint(match[1].split()):
             capitalised &= not view.text[match.start(1)].islower()
             if capitalised or word in _STREETS:
-                yield _address(view, match.start(), end, _ADDRESS, "street")
+                yield _address(view, match.start(), end, HIGH_IN_CASE, "street")
             elif view.text[start].isupper() == view.text[match.start(1)].isupper() and match[0][1].isdigit():
                 yield _address(view, match.start(), end, CONTEXTUAL, "street")
     elif (
@@ -73,32 +71,34 @@ def with_unit(view: View, word: str, start: int) -> Iterator[Candidate]:
     if match and _NOT_IN_STREET.isdisjoint(word for word in match[0].split() if len(word) > 1):
         end = match.start() + len(match[0].rstrip(", >?\r\n"))
         if (unit := _UNIT.match(view.lower, end)) and unit[0]:
-            yield _address(view, match.start(), end, _ADDRESS, "street_with_unit")
+            yield _address(view, match.start(), end, HIGH_IN_CASE, "street_with_unit")
 
 
 def post_box(view: View, word: str, start: int) -> Iterator[Candidate]:
     if match := _BOX.search(view.lower, max(0, start - 14), start + 14):
-        yield _address(view, *match.span(), _ADDRESS, "post_box")
+        yield _address(view, *match.span(), HIGH_IN_CASE, "post_box")
 
 
 def cued_address(view: View, cue: str, start: int) -> Iterator[Candidate]:
-    """ "lives at 12 Via Roma"."""
+    """As in "lives at 12 Via Roma"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
     if (
         gap
         and (match := _FREE_FORM.match(view.text, gap.end()))
         and "A" in view.shape[match.start() : match.end()]
     ):
-        yield _address(view, *match.span(), _ADDRESS, "cued_address")
+        yield _address(view, *match.span(), HIGH_IN_CASE, "cued_address")
 
 
 def find_zip_codes(view: View) -> Iterator[Candidate]:
-    """ "Springfield, IL 62704"."""
+    """As in "Springfield, IL 62704"."""
     for code in _ZIP.finditer(view.shape):
         town = _TOWN_AND_STATE.search(view.text, max(0, code.start() - 60), code.start())
         if town and (not town["named"] or town["named"].lower().replace(" ", "_") in lexicon.REGIONS):
             listed = city_at(view, town.start()) and not is_example(view, town.start())
-            weight = _ADDRESS if listed and not belongs_to_organisation(view, town.start()) else CONTEXTUAL
+            weight = (
+                HIGH_IN_CASE if listed and not belongs_to_organisation(view, town.start()) else CONTEXTUAL
+            )
             yield Candidate(
                 town.start(),
                 code.end(),

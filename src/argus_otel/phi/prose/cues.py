@@ -2,7 +2,7 @@
 
 import re
 
-from argus_otel.phi.context import LABELLED_BESIDE_PATIENT
+from argus_otel.phi.context import ONLY_BESIDE_PATIENT
 from argus_otel.phi.labels import ORGANISATIONS, Label, label_of
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.view import BLANK, LETTERS, View
@@ -37,11 +37,7 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
     label = label_of(words, looks_like_id)
     if not label and words[-1] in ("id", "identifier", "no") and _SOFTWARE.isdisjoint(words[-3:]):
         in_prose = '"' not in before[-6:] and not before.rstrip(" :=").endswith("_id")
-        return (
-            Label("ID", LABELLED_BESIDE_PATIENT)
-            if in_prose and (looks_like_id or words[-1] != "no")
-            else None
-        )
+        return Label("ID", ONLY_BESIDE_PATIENT) if in_prose and (looks_like_id or words[-1] != "no") else None
     return label
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv6Address
 
-from argus_otel.phi.context import IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
+from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
 from argus_otel.phi.view import View
@@ -63,5 +63,5 @@ def _emails(view: View) -> Iterator[Candidate]:
         ):
             weight = SURE
         else:
-            weight = Weight("low", "high", Evidence.AGE)
+            weight = HIGH_IN_CASE
         yield Candidate(start, domain.end(), "EMAIL", weight, "email")

@@ -9,6 +9,7 @@ from argus_otel.phi.prose.vocabulary import JARGON
 from argus_otel.phi.view import View
 
 MAX_WORDS = 5
+_MAX_CHARS = 120
 _MAX_MEMO = 1000
 
 # The short lists are asked most often, so they are worth holding as sets.
@@ -62,6 +63,22 @@ class Name(NamedTuple):
     capitalised: bool
     """Written as "Smith". In "SMITH" and "smith", case tells nothing."""
 
+    @property
+    def is_listed(self) -> bool:
+        """A given name with a surname or an initial."""
+        first, last = self.words[0], self.words[-1]
+        if len(self.words) < 2 or not (first.given or first.initial):
+            return False
+        if last.initial:
+            return first.common or (first.distinct and self.capitalised)
+        if first.initial:
+            return last.distinct and last.common
+        if self.capitalised:
+            return last.common or (first.common and last.distinct) or (first.distinct and last.listed)
+        if first.common and (last.common or (last.distinct and last.listed)):
+            return True
+        return first.distinct and last.distinct and (last.common or (last.surname and len(first.text) > 3))
+
 
 def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
     """`trusted` says that a name must start here, as after "Mrs.", so any capitalised word will do."""
@@ -87,41 +104,40 @@ def _read(view: View, start: int, trusted: bool) -> Name | None:
             if not _is_initial(view, written, end, case, dotted):
                 break
             words.append(Word(lower, end, initial=True))
-            end += dotted
-            position = end + text.startswith(" ", end)
+            position = end + dotted + text.startswith(" ", end + dotted)
             continue
-        if not (
-            lower in lexicon.PARTICLES
-            and text.startswith(" ", end)
-            and (words or trusted or lower in ("van", "von", "de"))
-        ):
+        if not (lower in lexicon.PARTICLES and _is_particle(view, lower, end, opens=not (words or trusted))):
             own_case = "lower" if written == lower else "upper" if written.isupper() else "title"
-            if own_case == "title" and not _NAME_CASE.fullmatch(written):
-                break
-            if lower in _NEVER or (lower in EVERYDAY and own_case != "title" and lower not in COMMON):
+            if not _is_written_as_name(written, lower, own_case):
                 break
             word = describe(lower, end)
             shouted_surname = own_case == "upper" and case == "title" and word.surname and len(lower) > 3
-            if case not in ("", own_case) and not shouted_surname:
+            next_label = words and word.ordinary and text.startswith(":", end)
+            if next_label or (case not in ("", own_case) and not shouted_surname):
                 break
-            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == ".") or (
-                words and text.startswith(":", end) and word.ordinary
-            ):
+            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == "."):
                 break
             words.append(word)
             case = case or own_case
-        elif lower in ("le", "du", "di") and not text[end + 1 : end + 2].isupper():
-            words.append(describe(lower, end))
+        if not text.startswith(" ", end) or (position := end + 1) > start + _MAX_CHARS:
             break
-        if not text.startswith(" ", end):
-            break
-        position = end + 1
     if not case:
         return None
-    end = words[-1].end
-    if suffix := _SUFFIX.match(view.lower, end):
-        end = suffix.end()
-    return Name(start, end, words, case == "title")
+    suffix = _SUFFIX.match(view.lower, words[-1].end)
+    return Name(start, suffix.end() if suffix else words[-1].end, words, case == "title")
+
+
+def _is_particle(view: View, word: str, end: int, opens: bool) -> bool:
+    """The "de" of "de Souza". "Al" may open a name, and "Le" close one."""
+    if not view.text.startswith(" ", end) or (opens and word not in ("van", "von", "de")):
+        return False
+    return word not in ("le", "du", "di") or view.shape.startswith(" Aa", end)
+
+
+def _is_written_as_name(written: str, lower: str, case: str) -> bool:
+    if case == "title":
+        return lower not in _NEVER and bool(_NAME_CASE.fullmatch(written))
+    return lower not in _NEVER and (lower not in EVERYDAY or lower in COMMON)
 
 
 def describe(word: str, end: int = 0) -> Word:
@@ -163,29 +179,22 @@ def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> b
     )
 
 
-def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool, dotted: bool) -> bool:
+def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool, after_dot: bool) -> bool:
+    """The longer a name is already, and the more ordinary the word, the better it must be known as a name."""
     full_words = sum(not earlier.initial for earlier in words)
+    may_open_sentence = bool(full_words) and after_dot  # "Anna S. Started on ..."
     if words and word.text in MONTHS and not word.common:
         return False
-    after_last_initial = bool(full_words) and words[-1].initial  # "Anna S. Started on ..."
     if word.text in lexicon.FUNCTION_WORDS:
-        return (
-            capitalised
-            and not after_last_initial
-            and (word.text in ("will", "may") or (trusted and not words and word.surname))
-        )
+        is_name = word.text in ("will", "may") or (trusted and not words and word.surname)
+        return is_name and capitalised and not may_open_sentence
     if not word.ordinary:
         return capitalised or full_words < 2 or word.listed
-    if capitalised:
-        if full_words == 1 and not word.everyday and not _MEDICAL_ENDING.search(word.text):
-            return word.listed or (
-                words[0].given and not words[0].ordinary and not (after_last_initial and dotted)
-            )
-        return (
-            word.common
-            or (word.listed and not (word.everyday and full_words > 1))
-            or (trusted and not full_words)
-        )
-    return (word.common and not (word.everyday and full_words > 1)) or (
-        word.listed and not word.everyday and full_words < 2
-    )
+    if word.everyday and full_words > 1:
+        return capitalised and word.common
+    if not capitalised:
+        return word.common or (word.listed and not word.everyday and full_words < 2)
+    if word.listed or (trusted and not full_words):
+        return True
+    after_given_name = full_words == 1 and words[0].given and not words[0].ordinary and not may_open_sentence
+    return after_given_name and not word.everyday and not _MEDICAL_ENDING.search(word.text)

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from argus_otel.phi.checksums import is_iban, is_luhn, is_vin
 from argus_otel.phi.context import (
     CONTEXTUAL,
+    HIGH_IN_CASE,
     IN_RECORD,
     LIKELY,
     PERSONAL,
     SURE,
     Candidate,
-    Evidence,
     Weight,
 )
 from argus_otel.phi.labels import Label
@@ -46,7 +46,6 @@ def _is_card(value: str) -> bool:
 
 
 _EXTENSION = r"(?: ?(?:x|ext\.?) ?\d{1,5})?"
-_UNLABELLED_PHONE = Weight("low", "high", Evidence.AGE)
 
 NUMBER_SHAPES = {
     "ssn": Shape("SSN", SURE, r"\d{3}-\d\d-\d{4}", lambda value: not value.startswith("000")),
@@ -56,12 +55,12 @@ NUMBER_SHAPES = {
     ),
     "phone": Shape(
         "PHONE",
-        _UNLABELLED_PHONE,
+        HIGH_IN_CASE,
         r"(?:\+?1[ .-]?|001-)?(?:\(\d{3}\)[ -]?\d{3}[ .-]?|\d{3}[./-]\d{3}[.-])\d{4}" + _EXTENSION,
     ),
     "international_phone": Shape(
         "PHONE",
-        _UNLABELLED_PHONE,
+        HIGH_IN_CASE,
         r"\+[1-9]\d{0,2}(?: ?\(0\)\d{0,2})?(?:[ .-]?\(?\d{1,4}\)?){2,6}" + _EXTENSION,
         lambda v: len(_digits(v)) > 9,
     ),
@@ -165,7 +164,7 @@ def _phone(view: View, phone: Candidate, label: Label | None) -> Candidate | Non
     if label and label.kind in ("PHONE", "FAX"):
         phone = phone._replace(
             kind=label.kind,
-            weight=_UNLABELLED_PHONE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE,
+            weight=HIGH_IN_CASE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE,
         )
     if belongs_to_organisation(view, phone.start) or is_example(view, phone.start):
         return phone._replace(weight=IN_RECORD)
@@ -222,5 +221,5 @@ def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | Non
     if len(value) == 4 and value[:2] in ("19", "20") and kind not in ("MRN", "SSN"):  # "Medicare 2024"
         return None
     if kind == "ZIP":
-        weight = Weight("low", "high", Evidence.AGE)
+        weight = HIGH_IN_CASE
     return Candidate(start, end, kind, IN_RECORD if is_example(view, start) else weight, "labelled_id")

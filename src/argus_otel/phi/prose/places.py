@@ -45,7 +45,7 @@ _LOCAL = re.compile(r"(?: downtown)? (?:clinic|office|facility|branch|hospital|a
 
 
 def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
-    """ "Mercy General Hospital": walk back from its head word to its first."""
+    """As in "Mercy General Hospital": walk back from its head word to its first."""
     capitalised = view.shape.startswith("Aa", start)
     if view.text[start - 1 : start] != " " or (
         head in _NEEDS_MORE
@@ -85,7 +85,7 @@ def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
 
 
 def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]:
-    """ "seen at Cedars-Sinai", "lives in Ann Arbor"."""
+    """As in "seen at Cedars-Sinai", "lives in Ann Arbor"."""
     gap = _AFTER_PREPOSITION.match(view.lower, start + len(preposition))
     if not gap or gap[1] in _NOT_PLACES:
         return

@@ -5,19 +5,17 @@ from functools import cache
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import Candidate
-from argus_otel.phi.prose import addresses, dates, names, places
+from argus_otel.phi.prose import addresses, bare_names, cued_names, dates, places
 from argus_otel.phi.prose.internet import find_internet
-from argus_otel.phi.prose.name_reader import COMMON, EVERYDAY, GIVEN_NAMES
 from argus_otel.phi.prose.numbers import find_numbers
-from argus_otel.phi.prose.vocabulary import JARGON
 from argus_otel.phi.view import View
 
 Rule = Callable[[View, str, int], Iterator[Candidate]]
 
 _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
-    (lexicon.TITLES, names.titled_name),
-    (names.CUES_BEFORE, names.cued_name),
-    (names.CUES_AFTER, names.name_before),
+    (lexicon.TITLES, cued_names.titled_name),
+    (cued_names.CUES_BEFORE, cued_names.name_after),
+    (cued_names.CUES_AFTER, cued_names.name_before),
     (dates.MONTHS, dates.written_date),
     (dates.AGE_WORDS, dates.great_age),
     (places.FACILITY_HEADS, places.facility),
@@ -31,9 +29,7 @@ _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
 
 @cache
 def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
-    given = GIVEN_NAMES - (EVERYDAY - COMMON) - lexicon.FUNCTION_WORDS - (JARGON - {"ana", "ada"})
-    given |= lexicon.terms("art chase faith hope joy may pat rob sue will")
-    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(given, (names.given_name,))
+    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(bare_names.FIRST_WORDS, (bare_names.given_name,))
     for words, rule in _TRIGGERS:
         rules |= {word: (*rules.get(word, ()), rule) for word in words}
     return rules
@@ -45,14 +41,14 @@ def find_in_prose(view: View) -> list[Candidate]:
     rules = _rules_by_word()
     for word, start in view.words(rules.__contains__):
         for rule in rules[word]:
-            if rule is names.given_name and start in named:
+            if rule is bare_names.given_name and start in named:
                 continue
             for candidate in rule(view, word, start):
                 found.append(candidate)
                 if candidate.kind == "NAME" and candidate.weight.alone:
                     named.update(range(candidate.start, candidate.end))
     if " " in view.text:
-        found += names.unlisted_names(view, named)
+        found += bare_names.unlisted_names(view, named)
     if "0" in view.shape:
         found += find_numbers(view)
         found += addresses.find_zip_codes(view)

@@ -1,0 +1,134 @@
+"""Names with no cue: a listed given name starts them, or no dictionary holds their words."""
+
+import re
+from collections.abc import Iterator
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.context import (
+    CONTEXTUAL,
+    HIGH_IN_CASE,
+    IN_RECORD,
+    LIKELY,
+    PERSONAL,
+    SURE,
+    Candidate,
+    Evidence,
+    Weight,
+)
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import is_example
+from argus_otel.phi.prose.dates import MONTHS
+from argus_otel.phi.prose.name_context import (
+    ends_phrase,
+    is_cared_for,
+    is_part_of_more,
+    names_a_thing,
+    unless_provider,
+    with_surname_first,
+)
+from argus_otel.phi.prose.name_reader import COMMON, EVERYDAY, GIVEN_NAMES, Name, describe, read_name
+from argus_otel.phi.prose.vocabulary import JARGON
+from argus_otel.phi.view import View
+
+# The lists of given names hold "See" and "Many" too. Of such words, only those that people go by start a name.
+FIRST_WORDS = (GIVEN_NAMES - (EVERYDAY - COMMON) - lexicon.FUNCTION_WORDS - JARGON) | terms(
+    "ada ana art chase faith hope joy may pat rob sue will"
+)
+
+_LOGIN = re.compile(r"[._]([a-z]{3,20})(?![a-z(])")
+_BEFORE_PLACE = (" in ", " at ", " from ", " near ", " of ", ", ")
+_BEFORE_EPONYM = (" a ", " an ", "positive ", "negative ")  # "an Austin Flint rumble"
+_CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:'A)?a[aA'-]{0,30}+(?= (?:aa{1,2} ){0,2}A)")
+_SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
+
+
+def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
+    login = _LOGIN.match(view.lower, start + len(word))  # "john.smith"
+    if login and all(part.common and part.distinct for part in map(describe, (word, login[1]))):
+        yield Candidate(start, login.end(), "NAME", LIKELY, "login_name")
+    lower_case = view.shape[start] == "a"
+    if lower_case and _is_plain_word(view, word, start):
+        return
+    name = read_name(view, start)
+    if not name or is_part_of_more(view, start) or names_a_thing(view, name):
+        return
+    first = name.words[0]
+    after_comma = view.lower.endswith((", ", ","), 0, start) and word not in lexicon.REGIONS
+    if after_comma and (first.common or (first.distinct and not lower_case)):
+        yield from with_surname_first(view, name, unless_provider(view, name, PERSONAL))
+    if weight := _weigh_full_name(view, name) or _weigh_given_name(view, name):
+        if is_example(view, start) or view.lower.endswith(_BEFORE_EPONYM, 0, start):
+            weight = IN_RECORD
+        yield Candidate(start, name.end, "NAME", unless_provider(view, name, weight), "given_name")
+
+
+def _is_plain_word(view: View, word: str, start: int) -> bool:
+    if word in COMMON:
+        return word in EVERYDAY and view.has_capitals_near(start)
+    return len(word) < 4 or word in EVERYDAY or word in lexicon.DICTIONARY
+
+
+def _weigh_full_name(view: View, name: Name) -> Weight | None:
+    if name.is_listed:
+        if is_cared_for(view, name):
+            return SURE
+        return (
+            PERSONAL if ends_phrase(view, name) and not all(word.everyday for word in name.words) else LIKELY
+        )
+    if len(name.words) > 1 and name.words[0].distinct and name.words[-1].distinct:
+        return LIKELY if name.capitalised else CONTEXTUAL
+    return None
+
+
+def _weigh_given_name(view: View, name: Name) -> Weight | None:
+    first = name.words[0]
+    word = first.text
+    if not first.distinct or word in MONTHS or word in lexicon.PROPER_NOUNS or word in lexicon.REGIONS:
+        return None
+    if not name.capitalised:
+        return CONTEXTUAL if first.common and len(word) > 3 else None
+    city = word in lexicon.CITIES and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
+    quoted = view.text.endswith(("'", '"'), 0, name.start)  # a string in code
+    if first.ordinary or len(word) < 4 or city or quoted:
+        return IN_RECORD
+    return LIKELY if first.common else CONTEXTUAL
+
+
+def unlisted_names(view: View, taken: set[int]) -> Iterator[Candidate]:
+    """Two words that no dictionary holds, capitalised or set off by commas. `taken` offsets are skipped."""
+    firsts = {pair.span() for pair in _CAPITALISED_PAIR.finditer(view.shape)}
+    firsts.update(comma.span(1) for comma in _SET_OFF.finditer(view.lower))
+    for start, end in sorted(firsts):
+        if start in taken or (first := view.lower[start:end]) in EVERYDAY or first in lexicon.DICTIONARY:
+            continue
+        name = read_name(view, start)
+        if not name or len(name.words) < 2 or name.words[0].ordinary:
+            continue
+        last = name.words[-1]
+        if (
+            (last.distinct or last.initial or last.common)
+            and not is_part_of_more(view, start)
+            and not names_a_thing(view, name)
+        ):
+            yield Candidate(
+                start,
+                name.end,
+                "NAME",
+                unless_provider(view, name, _weigh_unlisted(view, name)),
+                "unlisted_name",
+            )
+
+
+def _weigh_unlisted(view: View, name: Name) -> Weight:
+    first, second, last = name.words[0], name.words[1], name.words[-1]
+    closed = ends_phrase(view, name)
+    if name.capitalised and last.initial:
+        if view.text.startswith(".", name.end):
+            return HIGH_IN_CASE
+    elif name.capitalised and (
+        second.initial or (last.distinct and (last.surname or first.listed or closed))
+    ):
+        return SURE if is_cared_for(view, name) else LIKELY
+    if not closed:
+        return IN_RECORD
+    return Weight(None, "low", Evidence.PATIENT if name.capitalised and not last.initial else Evidence.AGE)

@@ -1,0 +1,224 @@
+"""Names that a title, a label or the words after them point out. They need be in no list."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.context import (
+    AGE_PHRASE,
+    CONTEXTUAL,
+    HIGH_IN_CASE,
+    IN_RECORD,
+    LIKELY,
+    ONLY_IN_CASE,
+    PERSONAL,
+    SURE,
+    Candidate,
+    Evidence,
+    Weight,
+)
+from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, key_words
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import is_example
+from argus_otel.phi.prose.name_context import (
+    ends_phrase,
+    is_cared_for,
+    names_a_thing,
+    unless_provider,
+    with_surname_first,
+)
+from argus_otel.phi.prose.name_reader import Name, read_name
+from argus_otel.phi.view import View
+
+_PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
+_PEOPLE = terms("""
+    male female man woman boy girl child infant gentleman lady client resident wife husband spouse partner son
+    daughter mother father mom dad brother sister aunt uncle grandmother grandfather grandson granddaughter niece
+    nephew cousin kid friend neighbor guardian caregiver kin proxy contact
+""")
+_GREETINGS = terms("hi hey hello dear thanks morning afternoon bye sincerely regards")
+_ANYTHINGS_LABELS = terms("name named called")
+_NAME_LABELS = _ANYTHINGS_LABELS | terms("patientname firstname lastname fullname membername surname")
+_SIGNERS = PROVIDER_ROLES | terms("signed dictated reviewed transcribed cc attn re")
+CUES_BEFORE = _PATIENTS | _PEOPLE | _GREETINGS | _NAME_LABELS | _SIGNERS
+
+_ID_CUES, _CREDENTIALS = terms("dob mrn"), terms("md rn np phd")
+CUES_AFTER = terms("old yo y yom yof") | _ID_CUES | _CREDENTIALS
+
+_SPELLED_TITLES = terms("miss doctor nurse professor mister")
+_PROVIDER_TITLES = terms("dr drs doctor prof professor nurse")
+_AFTER_TITLE = re.compile(r" ?\. ?| ")
+_NOT_A_TITLE = re.compile(r"(?:\d ?|\b(?:of|has|have|severe|mild|moderate|remitting|progressive|cardiac) )$")
+_TITLED = Weight("low", "high", Evidence.CARE)
+
+_AFTER_CUE = re.compile(
+    r"(?:'s)?(?: by)?"
+    r"(?:(?P<label>\*{0,2} ?[:=?]\*{0,2}\s{0,12}['\"]?)|(?P<is> (?:is|was) )|(?: ?,| -)? \(?|\s{0,2},\s{1,3})(?=[a-z])"
+)
+_KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
+_WORD_BEFORE = re.compile(r"[a-z][ _.-]$")
+_COMMA = re.compile(r", ?")
+_SPOKEN_TO = re.compile(r" (?:how|good|nice|so|it|i|what)\b")
+
+_BEFORE_AGE = r"(?: ?,| is| was| who is|:| -)? \(?(?:an? )?(?:(?:very )?(?:pleasant|healthy) )?\d{1,3} ?-? ?"
+_BEFORE_CUE = re.compile(
+    rf"(?=[\s,:(])(?:{_BEFORE_AGE}(?:[a-z]{{1,6}}[ -]{{1,2}})?|(?:,? |,? ?\(| [|-] |\s{{2,8}})(?:with )?)$"
+)
+_WORD_START = re.compile(r"(?<![\w'-])[a-z]")
+_NOT_LAST_IN_NAME = (lexicon.FUNCTION_WORDS - terms("may will s")) | _PATIENTS
+
+
+class _Cued(NamedTuple):
+    """A name after a cue word, and how much it looks like one."""
+
+    name: Name
+    labelled: bool
+    """A colon or an equals sign stands between."""
+    closed: bool
+    listed: bool
+    unlisted: bool
+    """It holds words that no dictionary does."""
+
+
+def titled_name(view: View, title: str, start: int) -> Iterator[Candidate]:
+    """As in "Mrs. Okafor". The title is included: it tells sex or role, which a token should hide too."""
+    gap = _AFTER_TITLE.match(view.lower, start + len(title))
+    if not gap or ("." in gap[0] and title in _SPELLED_TITLES):
+        return
+    dotted = "." in gap[0] or title == "mrs"
+    trusted = title not in _SPELLED_TITLES and view.shape.startswith("Aa", start)
+    name = read_name(view, gap.end(), trusted)
+    if not name:
+        if trusted and view.shape.startswith("A.", gap.end()):
+            yield Candidate(start, gap.end() + 1, "NAME", CONTEXTUAL, "title")
+        return
+    first = name.words[0]
+    if trusted and name.capitalised:
+        is_name = dotted or first.listed or not first.ordinary
+    elif title in ("ms", "mr") and _is_diagnosis_or_unit(view, start, name):
+        is_name = False
+    elif first.common:
+        is_name = dotted or first.distinct or name.capitalised
+    else:
+        is_name = first.initial or (first.distinct and (dotted or first.listed))
+    if is_name:
+        weight = SURE if is_cared_for(view, name) else _TITLED
+        yield Candidate(start, name.end, "NAME", LIKELY if title in _PROVIDER_TITLES else weight, "title")
+
+
+def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
+    """As in "history of ms", "severe MR. Walker use is new" and "20 ms"."""
+    return (name.capitalised and view.text[start].isupper()) or bool(
+        _NOT_A_TITLE.search(view.before(start, 14))
+    )
+
+
+def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
+    """As in "Patient: Okafor, Ada", "a 54-year-old male, Tom Reed" and "hi Martha"."""
+    gap = _AFTER_CUE.match(view.lower, start + len(cue))
+    if not gap:
+        return
+    declared = cue in _NAME_LABELS and bool(gap["label"] or gap["is"] or cue == "named")
+    name = read_name(view, gap.end(), trusted=declared)
+    if not name:
+        return
+    parts = [name]
+    if (gap["label"] or cue in _PATIENTS) and (given := _given_after_comma(view, name)):
+        whole = name._replace(end=given.end, words=given.words + name.words)
+        parts, name = [whole] if given.start > name.end + 1 else [name, given], whole
+    if names_a_thing(view, name):
+        return
+    first, closed = name.words[0], ends_phrase(view, name)
+    listed = name.is_listed or (
+        first.distinct and (first.given or first.common or (first.surname and name.capitalised))
+    )
+    complete = (closed or name.capitalised) if len(name.words) > 1 else (closed and declared)
+    unlisted = complete and any(word.distinct for word in name.words)
+    cued = _Cued(name, bool(gap["label"]), closed, listed, unlisted)
+    if cue in _GREETINGS:
+        weight = _after_greeting(view, cued)
+    elif cue in _NAME_LABELS:
+        weight = (
+            _after_label(view, cue, start, cued)
+            if listed or unlisted or (declared and first.common and closed)
+            else None
+        )
+    else:
+        weight = _after_person(view, cue, start, cued)
+    if weight:
+        yield from (Candidate(part.start, part.end, "NAME", weight, f"after_{cue}") for part in parts)
+
+
+def _given_after_comma(view: View, surname: Name) -> Name | None:
+    if len(surname.words) > 2 or (len(surname.words) == 2 and surname.words[0].given):
+        return None
+    comma = _COMMA.match(view.text, surname.end)
+    given = read_name(view, comma.end()) if comma else None
+    return given if given and ((first := given.words[0]).given or first.distinct or first.common) else None
+
+
+def _after_greeting(view: View, cued: _Cued) -> Weight | None:
+    first = cued.name.words[0]
+    addressed = cued.closed or _SPOKEN_TO.match(view.lower, cued.name.end)
+    if cued.listed or (addressed and first.given and first.common):
+        return LIKELY
+    return IN_RECORD if cued.unlisted else None
+
+
+def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
+    before = view.before(start, 24).replace("'s", "")
+    owner = cue.removesuffix("name") or "".join(key_words(before)[-1:])
+    if owner in PATIENT_ROLES:
+        return SURE
+    if owner in PROVIDER_ROLES:
+        return LIKELY
+    if cue == "name" and owner not in _KINDS_OF_NAME and _WORD_BEFORE.search(before):
+        return None  # "drug name", "tool_name"
+    if is_example(view, start):
+        return IN_RECORD
+    of_person = cue not in _ANYTHINGS_LABELS or owner in _KINDS_OF_NAME
+    return PERSONAL if of_person or cued.name.is_listed else ONLY_IN_CASE
+
+
+def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
+    if not (cued.listed or cued.unlisted):
+        return None
+    capitalised = cued.name.capitalised
+    if cue in _SIGNERS:
+        return LIKELY if cued.listed and cue != "re" else CONTEXTUAL
+    if cue in _PATIENTS and not is_example(view, start):
+        return (
+            SURE if cued.labelled or (cue in ("patient", "pt") and (cued.listed or capitalised)) else PERSONAL
+        )
+    if cued.listed:
+        return PERSONAL
+    return ONLY_IN_CASE if capitalised else CONTEXTUAL
+
+
+def name_before(view: View, cue: str, start: int) -> Iterator[Candidate]:
+    """As in "Ada Okafor is a 54-year-old", "Ada Okafor (DOB" and "Ada Okafor, MD"."""
+    before = view.before(start, 44)
+    gap = _BEFORE_CUE.search(before)
+    if not gap or before[: gap.start()].rpartition(" ")[2] in _NOT_LAST_IN_NAME:
+        return
+    end = start - len(gap[0])
+    weight = SURE if cue in _ID_CUES else LIKELY if cue in _CREDENTIALS else HIGH_IN_CASE
+    if weight is HIGH_IN_CASE and not AGE_PHRASE.search(view.lower, end, start + 12):
+        return
+    line = view.before(end, 50).rpartition("\n")[2]
+    for word in list(_WORD_START.finditer(view.lower, end - len(line), end))[-4:]:
+        name = read_name(view, word.start())
+        if not name or name.end < end - 1:
+            continue
+        first, introduced = name.words[0], " is " in gap[0]
+        if (
+            name.is_listed
+            or (first.distinct and len(name.words) > 1)
+            or (introduced and (first.distinct or first.given))
+        ):
+            yield Candidate(
+                name.start, name.end, "NAME", unless_provider(view, name, weight), f"before_{cue}"
+            )
+            yield from with_surname_first(view, name, weight)
+            return

@@ -1,0 +1,91 @@
+"""What the words around a name say about it."""
+
+import re
+from collections.abc import Iterator
+
+from argus_otel.phi import lexicon
+from argus_otel.phi.context import CONTEXTUAL, LIKELY, SURE, Candidate, Weight
+from argus_otel.phi.labels import PROVIDER_ROLES
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.name_reader import Name, describe
+from argus_otel.phi.prose.vocabulary import JARGON, NAMED_THINGS
+from argus_otel.phi.view import View
+
+_CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
+_PROVIDER_BEFORE = re.compile(rf"\b(?:by|dr|{'|'.join(sorted(PROVIDER_ROLES))})\W{{1,4}}$")
+_ENDS_PHRASE = re.compile(
+    r" ?[,;()?&\n.'\"]|$|\s\s| [\d-]"
+    r"| (?:is|was|has|had|who|from|with|at|on|and|in|for|to|will|seen|came|dob|mrn|age|[a-z]+ed|[a-z]+[^sui]s)\b"
+)
+_CARED_FOR = re.compile(
+    r"\.?,? (?:who )?(?:was |last )?"
+    r"(?:seen (?:at|by)|admitted (?:to|on|for|with)|(?:treated|evaluated|operated) (?:at|for|on)|discharged)\b"
+)
+_NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
+_PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port the von new")
+_ALSO_SURNAMES = terms("law ring block")
+# "John Smith's test" is his own; "John Smith syndrome" is not.
+_NEVER_A_PATIENTS = terms("act award disease drain foundation institute law murmur prize pupil sign syndrome tear university")
+_SURNAME_BEFORE = re.compile(r"(?<![\w'-])([A-Za-z][A-Za-z'-]{1,30}), ?$")
+
+
+def ends_phrase(view: View, name: Name) -> bool:
+    """Punctuation or a verb follows, and not a noun that the name describes."""
+    return bool(_ENDS_PHRASE.match(view.lower, name.end))
+
+
+def is_cared_for(view: View, name: Name) -> bool:
+    return bool(_CARED_FOR.match(view.lower, name.end))
+
+
+def unless_provider(view: View, name: Name, weight: Weight) -> Weight:
+    if weight.alone and weight is not LIKELY:
+        before = view.before(name.start, 16)
+        if _CREDENTIAL.match(view.lower, name.end) or _PROVIDER_BEFORE.search(before):
+            return LIKELY
+    return weight
+
+
+def is_part_of_more(view: View, start: int) -> bool:
+    """As in "St. John", "Charcot-Marie" and "/home/anna"."""
+    before = view.before(start, 8)
+    if before.endswith(" "):
+        return before[:-1].rstrip(".").rpartition(" ")[2] in _PLACE_WORDS
+    return before.endswith(("/", ".", "@", "-", "_")) and len(before) > 1 and not before[-2].isspace()
+
+
+def names_a_thing(view: View, name: Name) -> bool:
+    """As in "Lou Gehrig's disease", "Beck Depression Inventory" and "Sierra Leone"."""
+    first, last = name.words[0], name.words[-1]
+    things = NAMED_THINGS
+    if len(name.words) > 1:
+        phrase = "_".join(word.text for word in name.words)
+        if phrase in lexicon.REGIONS or (not first.common and phrase in lexicon.CITIES):
+            return True
+        if last.text in NAMED_THINGS and last.text not in _ALSO_SURNAMES:
+            return True
+        if name.is_listed and (last.common or last.initial or view.text.startswith("'", name.end)):
+            things = _NEVER_A_PATIENTS
+    following = _NEXT_WORDS.match(view.lower, name.end)
+    if not following:
+        return False
+    goes_on = view.shape.startswith(" Aa", name.end) or following[1] == "like"
+    return following[1] in things or (goes_on and following[2] in things)
+
+
+def with_surname_first(view: View, given: Name, weight: Weight) -> Iterator[Candidate]:
+    """As in "OKAFOR, ADA". With no space, the comma may divide two columns, so it stays."""
+    match = _SURNAME_BEFORE.search(view.text, max(0, given.start - 34), given.start)
+    last = given.words[-1]
+    if not match or (len(given.words) > 1 and not last.initial and not last.given):
+        return
+    written, sure = match[1], weight is SURE
+    surname = describe(written.lower())
+    if surname.text in JARGON or surname.text in lexicon.FUNCTION_WORDS or not (surname.surname or sure):
+        return
+    same_case = written.isupper() or written.islower() == view.text[given.start].islower()
+    known_by_capital = not written.islower() and (surname.common or (surname.surname and sure))
+    if same_case and (surname.distinct or known_by_capital):
+        weight = weight if surname.common or written.isupper() or sure else CONTEXTUAL
+        spans = [(match.start(), given.end)] if match[0].endswith(" ") else [match.span(1), given[:2]]
+        yield from (Candidate(start, end, "NAME", weight, "surname_first") for start, end in spans)
