@@ -1,9 +1,9 @@
 """Trace files to spans."""
 
-import os
 from collections.abc import Iterator, Sequence
-from io import BufferedReader, FileIO
+from io import BufferedReader
 from pathlib import Path
+from typing import cast
 
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TextColumn, TimeRemainingColumn
@@ -33,7 +33,7 @@ def read_batches(paths: Sequence[Path], progress: Progress, notes: list[str]) ->
     task = progress.add_task("Reading spans", total=sum(path.stat().st_size for path in paths) or None)
     done = 0
     for path in paths:
-        with BufferedReader(FileIO(os.fspath(path)), _BUFFER_BYTES) as file:
+        with cast(BufferedReader, path.open("rb", _BUFFER_BYTES)) as file:
             try:
                 for batch in _batches(path, file, notes):
                     if file.seekable():
