@@ -378,3 +378,14 @@ def test_no_identifier_reaches_our_telemetry(argus, provider, client, caplog, ca
     assert not [word for word in (*NAME.split(), SSN) if word in everything]
     assert ("asks about her claim" in everything) == captured
     assert capture.calls[0].attributes["argus.phi.response_clean"] is False
+
+
+def test_a_value_found_later_is_tokenized_in_earlier_turns_too(argus, provider, client):
+    argus(phi_mode="tokenize")
+    messages = [{"role": "system", "content": "Be brief."}]
+    for content in ("look up qorvath", "and the balance?", "Patient name: Ilse Qorvath", "thanks"):
+        messages += user(content)
+        client.chat.completions.create(model="gpt-4o", messages=messages)
+        messages.append({"role": "assistant", "content": "OK"})
+
+    assert [b"orvath" in request.body for request in provider.requests] == [True, True, False, False]

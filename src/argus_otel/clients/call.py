@@ -151,8 +151,8 @@ class Call:
 
     def _audit(self, passage: Passage, check: Check) -> None:
         runtime, record = self._observer.runtime, self.record
-        if passage.memory.known:
-            runtime.remember(passage.memory.known)
+        if passage.known:
+            runtime.remember(passage.known)
         if record.check is None or record.check.status != "detected":  # one attempt's leak is the call's
             record.check = check
         audit.count(runtime, check, "request", record.place)
@@ -175,13 +175,13 @@ class Call:
         return ReplyReader(wire_format, headers) if wire_format else None
 
     def restorer(self) -> Restorer | None:
-        if not (self._passage and self._passage.memory.pseudonyms):
+        if not (self._passage and self._passage.pseudonyms):
             return None
         in_json = self.record.request.output_schema is not None
-        return Restorer(self.record.route.format, self._passage.memory.pseudonyms, in_json)
+        return Restorer(self.record.route.format, self._passage.pseudonyms, in_json)
 
     def restore_parsed(self, reply: JSON) -> JSON:
-        pseudonyms = self._passage and self._passage.memory.pseudonyms
+        pseudonyms = self._passage and self._passage.pseudonyms
         return restore_json(reply, pseudonyms) if pseudonyms else reply
 
     def answered(self, answer: Answer, *, is_stream: bool, read_to_end: bool, failure: str = "") -> None:

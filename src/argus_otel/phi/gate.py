@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
+from functools import lru_cache
 
 import msgspec
 
@@ -19,6 +20,8 @@ from argus_otel.wire.format import JSON
 
 MAX_PLACES = 20
 """How many locations a span, an audit event or an error names."""
+
+_NOTHING_KNOWN = KnownValues()
 
 
 @dataclass
@@ -63,6 +66,11 @@ class Check:
         return PHIBlockedError(f"argus-otel did not send this request: {reason}", kinds, self.locations)
 
 
+@lru_cache(maxsize=256)
+def _is_permitted(host: str, patterns: tuple[str, ...]) -> bool:
+    return any(fnmatchcase(host, pattern.lower()) for pattern in patterns)
+
+
 class Gate:
     """What all calls share."""
 
@@ -78,10 +86,9 @@ class Passage:
     def __init__(self, gate: Gate, host: str, tenant: str | None) -> None:
         self._gate = gate
         self._tenant = tenant
-        self._permitted = any(
-            fnmatchcase(host, pattern.lower()) for pattern in gate.settings.config.phi.permitted_hosts
-        )
-        self.memory = Memory(KnownValues(), Pseudonyms(gate.settings.key))
+        self._permitted = _is_permitted(host, gate.settings.config.phi.permitted_hosts)
+        self.known = _NOTHING_KNOWN
+        self.pseudonyms: Pseudonyms | None = None
         self.rewritten: bytes | None = None
         """The body to send in place of the app's."""
 
@@ -96,13 +103,16 @@ class Passage:
         return self._judge(Findings(unreadable=[body]))
 
     def _check_body(self, body: JSON, continues: str) -> Check:
-        if continues:
-            self._gate.vault.recall(self._tenant, continues, self.memory)
-        screened = self._gate.screen.request(body, self.memory.known)
-        check = self._judge(screened.findings)
+        earlier = self._gate.vault.recall(self._tenant, continues) if continues else None
+        screened = self._gate.screen.request(body, earlier.known if earlier else None)
+        self.known, self.pseudonyms = screened.known, earlier.pseudonyms if earlier else None
+        check = self._judge(screened.findings())
         if check.status != "tokenized":
             return check
-        left = screened.tokenize(self.memory.pseudonyms)
+        pseudonyms = Pseudonyms(self._gate.settings.key)
+        if self.pseudonyms:
+            pseudonyms.update(self.pseudonyms)
+        left, self.pseudonyms = screened.tokenize(pseudonyms), pseudonyms
         self.rewritten = msgspec.json.encode(body)
         if left.kinds:
             return Check("detected", left)
@@ -124,18 +134,18 @@ class Passage:
         return Check("unscanned" if findings.unreadable else "clean", findings)
 
     def check_answer(self, answer: Answer) -> Check:
-        return self._observe(self._gate.screen.answer(answer, self.memory.known))
+        return self._observe(self._gate.screen.answer(answer, self.known))
 
     def remember(self, *references: str) -> None:
         """Keep this request's values for the request that will name one of these ids."""
         for reference in references:
-            self._gate.vault.keep(self._tenant, reference, self.memory)
+            self._gate.vault.keep(self._tenant, reference, Memory(self.known, self.pseudonyms))
 
     def unrestored(self, answer: Answer, sent: bytes) -> int:
         """Tokens in the answer that neither we nor the app, by sending them itself, can account for."""
         text = "".join([answer.text, *(call.arguments for call in answer.tool_calls)])
-        left = set(TOKEN.findall(self.memory.pseudonyms.restore(text)))
+        left = set(TOKEN.findall(self.pseudonyms.restore(text) if self.pseudonyms else text))
         return sum(token.encode() not in sent for token in left)
 
     def redact(self, text: str) -> str:
-        return mask(text, self._gate.screen.find(text, self.memory.known))
+        return mask(text, self._gate.screen.find(text, self.known))

@@ -1,27 +1,33 @@
-"""Finds the identifiers in a whole request or answer, and tokenizes a request."""
+"""Finds the identifiers in a whole request or answer.
+
+An agent resends its history on each turn. What was found in it is remembered, so that each message is read once.
+"""
 
 import secrets
 from collections import Counter
-from collections.abc import Hashable
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from itertools import chain
 
 import msgspec
-from xxhash import xxh3_128_intdigest
+from xxhash import xxh3_128, xxh3_128_intdigest
 
+from argus_otel.cache import Cache
 from argus_otel.phi.detector import MAX_CHARS, Detector
 from argus_otel.phi.finding import Finding, merge
-from argus_otel.phi.known import KnownValues
+from argus_otel.phi.known import KnownValues, word_index
 from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.wire.exchange import Answer
-from argus_otel.wire.fields import Field, Holder, Key, Unreadable, fields, items, step
+from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, step
 from argus_otel.wire.format import JSON
 
-_CACHE_WEIGHT = 30_000  # items plus findings, at about 130 bytes each: 4 MB
-_ITEM_SEED, _TEXT_SEED = secrets.randbits(64), secrets.randbits(64)
+TEXT_CACHE_BYTES = 2_000_000
+HISTORY_CACHE_BYTES = 8_000_000
+_ENTRY_BYTES = 150  # a finding, a known value, or a slot of a cache
+_ONE_QUESTION = 2  # items: a system prompt and a question are quick to read again, and seldom continued
+_SEED = secrets.randbits(64)
 
 
-@dataclass
+@dataclass(slots=True)
 class Findings:
     """What was found and where. Never a value."""
 
@@ -30,150 +36,158 @@ class Findings:
     high: bool = False
     unreadable: list[Unreadable] = field(default_factory=list)
 
-    def add(self, location: str, findings: list[Finding]) -> None:
-        self.locations.append(location)
-        for finding in findings:
-            self.kinds[finding.kind] += 1
-            self.high = self.high or finding.confidence == "high"
+
+class _Text:
+    """What is known of one field, without its text."""
+
+    __slots__ = ("findings", "high", "index", "item", "kinds", "location", "position")
+
+    def __init__(self, item: int, position: int, location: str, findings: list[Finding]) -> None:
+        self.item, self.position, self.location, self.findings = item, position, location, findings
+        self.kinds = [finding.kind for finding in findings]
+        self.high = any([finding.confidence == "high" for finding in findings])
+        self.index: bytes | None = None
 
 
-class _Scan(NamedTuple):
-    """One item's result, which holds none of its text."""
-
-    found: dict[int, list[Finding]]
-    """By the field's position in the item."""
-    unreadable: tuple[Unreadable, ...] = ()
-
-
-_CLEAN = _Scan({})
+def _summary(texts: list[_Text], unreadable: list[Unreadable]) -> Findings:
+    found = [text for text in texts if text.findings]
+    if not found:
+        return Findings(unreadable=unreadable)
+    kinds = Counter(chain.from_iterable([text.kinds for text in found]))
+    return Findings(kinds, [text.location for text in found], any([text.high for text in found]), unreadable)
 
 
-class _Item:
-    __slots__ = ("_fields", "digest", "holder", "key", "name")
+@dataclass(slots=True)
+class _Progress:
+    """The result for a request's first `count` items. It is never changed, so requests can share it."""
 
-    def __init__(self, holder: Holder, key: Key, name: str) -> None:
-        self.holder, self.key, self.name = holder, key, name
-        self.digest = xxh3_128_intdigest(msgspec.json.encode((name, holder[key])), _ITEM_SEED)
-        self._fields: list[Field | Unreadable] | None = None
-
-    @property
-    def fields(self) -> list[Field | Unreadable]:
-        if self._fields is None:
-            self._fields = fields(self.holder, self.key, self.name)
-        return self._fields
-
-    def field(self, position: int) -> Field:
-        found = self.fields[position]
-        assert isinstance(found, Field)
-        return found
-
-    def locate(self, rest: str) -> str:
-        return f"{step(self.name)}[{self.key}]{rest}" if isinstance(self.key, int) else step(self.name) + rest
+    count: int = 0
+    known: KnownValues = field(default_factory=KnownValues)
+    texts: list[_Text] = field(default_factory=list)
+    unreadable: list[Unreadable] = field(default_factory=list)
+    nbytes: int = 0
 
 
 class Screened:
-    """A scanned request."""
+    """A request that is being, or has been, scanned."""
 
-    def __init__(self) -> None:
-        self.findings = Findings()
-        self._edits: list[tuple[Field, str, list[Finding]]] = []
+    def __init__(self, parts: list[Item], progress: _Progress) -> None:
+        self.parts = parts
+        self.progress = progress
+        self._fields: dict[int, list[Field | Unreadable]] = {}
 
-    def add(self, where: Field, location: str, findings: list[Finding]) -> None:
-        self.findings.add(location, findings)
-        self._edits.append((where, location, findings))
+    @property
+    def known(self) -> KnownValues:
+        return self.progress.known
+
+    def findings(self) -> Findings:
+        return _summary(self.progress.texts, self.progress.unreadable)
+
+    def fields(self, item: int) -> list[Field | Unreadable]:
+        if item not in self._fields:
+            self._fields[item] = fields(*self.parts[item])
+        return self._fields[item]
+
+    def field(self, text: _Text) -> Field:
+        found = self.fields(text.item)[text.position]
+        assert isinstance(found, Field)
+        return found
 
     def tokenize(self, pseudonyms: Pseudonyms) -> Findings:
         """Rewrite the decoded body in place. Returns what had to stay, in blocks that the provider signed."""
-        left = Findings()
-        for where, location, findings in self._edits:
-            if where.sealed:
-                left.add(location, findings)
-            else:
-                where.write(pseudonyms.tokenize(where.text, findings))
-        return left
+        edits = [(text, self.field(text)) for text in self.progress.texts if text.findings]
+        for text, where in edits:
+            if not where.sealed:
+                where.write(pseudonyms.tokenize(where.text, text.findings))
+        return _summary([text for text, where in edits if where.sealed], [])
 
 
 class Screen:
     def __init__(self, detector: Detector) -> None:
         self._detector = detector
-        self._cache: dict[Hashable, _Scan] = {}
-        self._weight = 0
+        self._texts: Cache[list[Finding]] = Cache(TEXT_CACHE_BYTES)
+        self._histories: Cache[_Progress] = Cache(HISTORY_CACHE_BYTES)
 
-    def request(self, body: JSON, known: KnownValues) -> Screened:
-        """Adds each value that it finds to `known`, and finds all known values wherever they stand."""
-        screened = Screened()
-        scans = []
-        for holder, key, name in items(body):
-            item = _Item(holder, key, name)
-            scan = self._cache.get(item.digest) or self._keep(item.digest, self._scan(item))
-            scans.append((item, scan))
-            if scan is not _CLEAN:
-                screened.findings.unreadable += [
-                    Unreadable(kind, item.locate(at)) for kind, at in scan.unreadable
-                ]
-                for position, findings in scan.found.items():
-                    known.learn(item.field(position).text, findings)
-        if known or any(scan.found for _, scan in scans):
-            values = hash(known.fingerprint)
-            for item, scan in scans:
-                cached = (item.digest, values)
-                rescan = self._cache.get(cached) or self._keep(cached, self._rescan(item, scan, known))
-                for position, findings in rescan.found.items():
-                    where = item.field(position)
-                    screened.add(where, item.locate(where.location), findings)
+    def request(self, body: JSON, earlier: KnownValues | None) -> Screened:
+        """`earlier` holds the values of history that is not in the request."""
+        history, rest = items(body)
+        hasher, digests = xxh3_128(seed=_SEED), []
+        for holder, key, name in history:
+            hasher.update(msgspec.json.encode((name, holder[key])))
+            digests.append(hasher.intdigest())
+        seen = next(filter(None, map(self._histories.get, reversed(digests))), None)
+        screened = Screened(history + rest, seen or _Progress())
+        if screened.progress.count < len(history):
+            self._advance(screened, len(history), KnownValues())
+            if seen:
+                self._histories.forget(digests[seen.count - 1])
+            if len(history) > _ONE_QUESTION:
+                self._histories.keep(digests[-1], screened.progress, screened.progress.nbytes)
+        if rest or earlier:
+            self._advance(screened, len(screened.parts), earlier.copy() if earlier else KnownValues())
         return screened
 
+    def _advance(self, screened: Screened, count: int, learnt: KnownValues) -> None:
+        """Scan the items up to `count`, and look for their new values in those before."""
+        before = screened.progress
+        unreadable, scanned, size = list(before.unreadable), [], before.nbytes
+        for item in range(before.count, count):
+            _, key, name = screened.parts[item]
+            top = f"{step(name)}[{key}]" if type(key) is int else step(name)
+            for position, part in enumerate(screened.fields(item)):
+                if isinstance(part, Unreadable):
+                    unreadable.append(Unreadable(part.kind, top + part.location))
+                elif len(part.text) > MAX_CHARS:
+                    unreadable.append(Unreadable("oversize", top + part.location))
+                else:
+                    if findings := self._find(part.text):
+                        learnt.learn(part.text, findings)
+                    scanned.append((item, position, top + part.location, part.text, findings))
+                    size += len(part.text) + _ENTRY_BYTES * (
+                        2 + 3 * len(findings)
+                    )  # with its word index and values
+        known, texts = before.known, list(before.texts)
+        if learnt and (news := learnt.beyond(known)):
+            known = known.copy()
+            known.update(news)
+            texts = [self._revisit(screened, text, news) for text in texts]
+        for item, position, location, text, findings in scanned:
+            texts.append(_Text(item, position, location, self._with_known(text, findings, known)))
+        screened.progress = _Progress(count, known, texts, unreadable, size)
+
+    def _revisit(self, screened: Screened, text: _Text, news: KnownValues) -> _Text:
+        if text.index is None:
+            text.index = word_index(screened.field(text).text)
+        if not news.may_be_in(text.index):
+            return text
+        findings = self._with_known(screened.field(text).text, text.findings, news)
+        revisited = _Text(text.item, text.position, text.location, findings)
+        revisited.index = text.index
+        return revisited
+
     def answer(self, answer: Answer, known: KnownValues) -> Findings:
-        result = Findings()
-        texts = {"text": answer.text, "other": answer.other_text}
-        texts |= {f"tool_calls[{n}].arguments": call.arguments for n, call in enumerate(answer.tool_calls)}
-        for location, text in texts.items():
+        parts = {"text": answer.text, "other": answer.other_text}
+        for number, call in enumerate(answer.tool_calls):
+            parts[f"tool_calls[{number}].arguments"] = call.arguments
+        texts, unreadable = [], [] if answer.readable else [Unreadable("malformed", "reply")]
+        for location, text in parts.items():
             if len(text) > MAX_CHARS:
-                result.unreadable.append(Unreadable("oversize", location))
+                unreadable.append(Unreadable("oversize", location))
             elif text and (findings := self.find(text, known)):
-                result.add(location, findings)
-        if not answer.readable:
-            result.unreadable.append(Unreadable("malformed", "reply"))
-        return result
+                texts.append(_Text(0, 0, location, findings))
+        return _summary(texts, unreadable)
 
     def find(self, text: str, known: KnownValues) -> list[Finding]:
-        findings = self._find(text)
-        return merge(findings, self._find_known(text, known)) if known else findings
+        return self._with_known(text, self._find(text), known)
 
-    def _find_known(self, text: str, known: KnownValues) -> list[Finding]:
-        return self._detector.without_allowed(text, known.find(text))
+    def _with_known(self, text: str, findings: list[Finding], known: KnownValues) -> list[Finding]:
+        more = known.find(text)
+        return merge(findings, self._detector.without_allowed(text, more)) if more else findings
 
     def _find(self, text: str) -> list[Finding]:
-        """An answer comes back in the next request, and a system prompt beside other settings: scan each once."""
-        digest = xxh3_128_intdigest(text.encode(), _TEXT_SEED)
-        if (scan := self._cache.get(digest)) is None:
+        """An answer comes back in the next request, and a system prompt in the next conversation."""
+        digest = xxh3_128_intdigest(text.encode(), _SEED)
+        if (findings := self._texts.get(digest)) is None:
             findings = self._detector.find(text)
-            scan = self._keep(digest, _Scan({0: findings}) if findings else _CLEAN)
-        return scan.found.get(0, [])
-
-    def _scan(self, item: _Item) -> _Scan:
-        found, unreadable = {}, []
-        for position, part in enumerate(item.fields):
-            if isinstance(part, Unreadable):
-                unreadable.append(part)
-            elif len(part.text) > MAX_CHARS:
-                unreadable.append(Unreadable("oversize", part.location))
-            elif findings := self._find(part.text):
-                found[position] = findings
-        return _Scan(found, tuple(unreadable)) if found or unreadable else _CLEAN
-
-    def _rescan(self, item: _Item, scan: _Scan, known: KnownValues) -> _Scan:
-        found = dict(scan.found)
-        for position, part in enumerate(item.fields):
-            if isinstance(part, Field) and len(part.text) <= MAX_CHARS and (more := self._find_known(part.text, known)):
-                found[position] = merge(found.get(position, ()), more)
-        return _Scan(found) if found else _CLEAN
-
-    def _keep(self, key: Hashable, scan: _Scan) -> _Scan:
-        weight = 1 + sum(map(len, scan.found.values()))
-        if self._weight + weight > _CACHE_WEIGHT:
-            self._cache, self._weight = {}, 0
-        if weight <= _CACHE_WEIGHT:
-            self._cache[key] = scan
-            self._weight += weight
-        return scan
+            self._texts.keep(digest, findings, _ENTRY_BYTES * (1 + len(findings)))
+        return findings

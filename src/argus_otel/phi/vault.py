@@ -19,11 +19,11 @@ _VALUE_BYTES = 300
 
 class Memory(NamedTuple):
     known: KnownValues
-    pseudonyms: Pseudonyms
+    pseudonyms: Pseudonyms | None
 
     @property
     def nbytes(self) -> int:
-        return (len(self.known) + 2) * _VALUE_BYTES + self.pseudonyms.nbytes
+        return (len(self.known) + 2) * _VALUE_BYTES + (self.pseudonyms.nbytes if self.pseudonyms else 0)
 
 
 class Vault:
@@ -32,12 +32,9 @@ class Vault:
             MAX_BYTES, MAX_SECONDS, getsizeof=lambda memory: memory.nbytes
         )
 
-    def recall(self, tenant: str | None, reference: str, memory: Memory) -> None:
+    def recall(self, tenant: str | None, reference: str) -> Memory | None:
         with _lock:
-            earlier = self._kept.get((tenant, reference))
-        if earlier:
-            memory.known.update(earlier.known)
-            memory.pseudonyms.update(earlier.pseudonyms)
+            return self._kept.get((tenant, reference))
 
     def keep(self, tenant: str | None, reference: str, memory: Memory) -> None:
         if reference and (memory.known or memory.pseudonyms) and memory.nbytes <= MAX_BYTES:

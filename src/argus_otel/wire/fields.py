@@ -4,7 +4,6 @@ All is content unless it is named here as structure, so a field that we have nev
 """
 
 import re
-from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import msgspec
@@ -43,6 +42,7 @@ _SCHEMAS = frozenset(
     """tools functions toolConfig tool_config tool_choice response_format text output_config output_format
     outputConfig generationConfig generation_config""".split()
 )
+_SETUP = _SCHEMAS | {"system", "systemInstruction", "system_instruction", "instructions"}
 _TOOL_SIGNS = frozenset("arguments input args response type call_id tool_call_id toolUseId".split())
 _UNREADABLE_TYPES = {
     **dict.fromkeys(("image", "image_url", "input_image", "image_file", "computer_screenshot"), "image"),
@@ -63,6 +63,8 @@ _FIELD_NAME = re.compile("[a-z][A-Za-z_]{0,39}")
 
 Holder = Any
 Key = str | int
+Item = tuple[Holder, Key, str]
+"""A turn or another part of a body: where it stands, and the top-level name above it."""
 
 
 class Field(NamedTuple):
@@ -90,16 +92,19 @@ class Unreadable(NamedTuple):
     location: str
 
 
-def items(body: JSON) -> Iterator[tuple[Holder, Key, str]]:
-    """The parts of a body that tend to come again in later requests: (holder, key, top-level name)."""
-    if not isinstance(body, dict):
-        raise TypeError("the body is no JSON object")
-    for name, value in list(body.items()):
-        if name in _TURNS and type(value) is list and value and type(value[0]) is not int:
-            for position in range(len(value)):
-                yield value, position, name
+def items(body: JSON) -> tuple[list[Item], list[Item]]:
+    """What an agent's next request will repeat, in the order in which it grows; and the rest."""
+    setup: list[Item] = []
+    turns: list[Item] = []
+    rest: list[Item] = []
+    for name, value in body.items():
+        if name in _SETUP:
+            setup.append((body, name, name))
+        elif name in _TURNS and type(value) is list and value and type(value[0]) is not int:
+            turns += [(value, position, name) for position in range(len(value))]
         elif name not in _STRUCTURE:
-            yield body, name, name
+            rest.append((body, name, name))
+    return setup + turns, rest
 
 
 def fields(holder: Holder, key: Key, name: str) -> list[Field | Unreadable]:
