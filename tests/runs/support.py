@@ -74,5 +74,4 @@ def faults(run):
 
 
 def _listed(attributes):
-    kept = {key: value for key, value in attributes.items() if key != "argus.conversation.run_id"}
-    return {key: list(value) if isinstance(value, tuple) else value for key, value in kept.items()}
+    return {key: list(value) if isinstance(value, tuple) else value for key, value in attributes.items()}

@@ -15,7 +15,7 @@ from argus_otel.runs.trees import Tree, split
 
 MAX_BYTES = 170 << 20
 """About 1.5 million spans."""
-_TRACE_BYTES = 280  # what a held trace takes beside its spans
+_TRACE_BYTES = 500  # what a held trace takes beside its spans
 _LONG_TRACE = 100_000  # spans, after which we look for runs that have ended within the trace
 _REMEMBERED = 100_000  # finished trees in each of two generations: 15 MB in all
 
@@ -84,13 +84,17 @@ class Assembler:
         trace_id = span.trace_id
         trace = self._settling.get(trace_id)
         if trace is not None:
-            self._settling.move_to_end(trace_id)
+            if (
+                span.role is not Role.SUMMARY
+            ):  # it comes long after, and would part a call from its next turns
+                self._settling.move_to_end(trace_id)
+                trace.touched = now
         elif (trace := self._waiting.pop(trace_id, None)) is not None:
             self._settling[trace_id] = trace
+            trace.touched = now
         else:
             trace = self._settling[trace_id] = _Trace(now)
             self.held_bytes += _TRACE_BYTES
-        trace.touched = now
         self.held_bytes += trace.add(span)
         if trace.count >= trace.review_at or now - trace.examined > 6 * self._limits.settle_seconds:
             self._review(trace_id, trace, now)

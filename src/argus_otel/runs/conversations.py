@@ -53,15 +53,13 @@ class Conversations:
                 keys.passed.append(key)
         keys.latest = ()
 
-    def forget(self, id: str) -> bool:
-        """Says whether it was a conversation."""
+    def forget(self, id: str) -> None:
         if id not in self._keys:
-            return False
+            return
         self.conclude(id)
         for key in self._keys.pop(id).passed:
             if self._passed.get(key) == id:
                 del self._passed[key]
-        return True
 
     def _find(self, follows: Sequence[str], hint: str) -> str | None:
         found = None

@@ -4,11 +4,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Iterable
 from typing import Literal
 
+from msgspec import Struct
+
 from argus_otel.config import Config
 from argus_otel.runs.dialects import STEPS, Role
 from argus_otel.runs.evaluation import Evaluator
-from argus_otel.runs.identity import parse_run_id, run_id
-from argus_otel.runs.run import Outcome, Run
+from argus_otel.runs.identity import run_id
+from argus_otel.runs.run import Outcome, Partial, Run
 from argus_otel.runs.spans import Call, SpanRecord, Verdict
 from argus_otel.runs.trees import Tree
 
@@ -20,12 +22,9 @@ def ignore(_event: object) -> None:
     pass
 
 
-class _Conversation:
-    __slots__ = ("spans", "touched")
-
-    def __init__(self) -> None:
-        self.spans: list[SpanRecord] = []
-        self.touched = 0.0
+class _Conversation(Struct, gc=False):
+    spans: list[SpanRecord]
+    touched: float
 
 
 class Engine:
@@ -52,6 +51,8 @@ class Engine:
         conversation = tree.conversation
         if isinstance(root.detail, Verdict) and root.detail.run_id in self._conversations:
             conversation = root.detail.run_id
+        elif root.role is Role.SUMMARY and (id := run_id(root.trace_id, root.inside)) in self._conversations:
+            conversation = id
         if conversation and (conversation in self._conversations or root.role is not Role.OUTCOME):
             self._continue(conversation, tree.spans, now)
         elif tree.is_run and not tree.is_piece:
@@ -86,19 +87,15 @@ class Engine:
             self._end_oldest()
 
     def _continue(self, id: str, spans: list[SpanRecord], now: float) -> None:
-        conversation = self._conversations.get(id)
-        if conversation is None:
-            conversation = self._conversations[id] = _Conversation()
-        else:
-            self._conversations.move_to_end(id)
-        conversation.spans += spans
-        conversation.touched = now
+        earlier = self._conversations.pop(id, None)
+        if earlier is not None:
+            earlier.spans += spans
+        self._conversations[id] = _Conversation(earlier.spans if earlier else spans, now)
         self._held += len(spans)
         while len(self._conversations) > self._limits.max_open or self._held > self._limits.max_held_spans:
-            self.notice("capacity")
-            self._end_oldest(evicted=True)
+            self._end_oldest(crowded=True)
 
-    def _end_oldest(self, evicted: bool = False) -> None:
+    def _end_oldest(self, crowded: bool = False) -> None:
         id, conversation = self._conversations.popitem(last=False)
         spans = conversation.spans
         self._held -= len(spans)
@@ -106,12 +103,10 @@ class Engine:
         if not calls:
             self.leave_out(spans, "late")
             return
-        ids = parse_run_id(id)
-        root = next((span for span in calls if ids and span.span_id == ids[1]), None)
-        last = calls[-1].detail
-        if evicted and isinstance(last, Call) and last.asked:
-            self._on_run(self._evaluator.evaluate(id, root or calls[0], spans, "unfinished"))
-        else:
-            self._on_run(
-                self._evaluator.evaluate(id, root or calls[0], spans, None if root else "incomplete")
-            )
+        first = next((span for span in calls if id.endswith(f"{span.span_id:016x}")), None)
+        partial: Partial | None = None if first else "incomplete"
+        if crowded and not any(span.role is Role.SUMMARY for span in spans):  # else it is known to have ended
+            self.notice("capacity")
+            if isinstance(last := calls[-1].detail, Call) and last.asked:
+                partial = "unfinished"
+        self._on_run(self._evaluator.evaluate(id, first or calls[0], spans, partial))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from enum import IntEnum
+from math import inf
 from typing import Any
 
 from msgspec import Struct
@@ -127,19 +128,9 @@ def read_span(
     """
     if remote_parent is None:
         remote_parent = kind in (Kind.SERVER, Kind.CONSUMER)
+    remote = remote_parent and parent_id != 0
     role, name = dialects.identify(name, attributes, scope)
-    record = SpanRecord(
-        trace_id,
-        span_id,
-        parent_id,
-        role,
-        name,
-        start,
-        end,
-        failed,
-        remote_parent and parent_id != 0,
-        service,
-    )
+    record = SpanRecord(trace_id, span_id, parent_id, role, name, start, end, failed, remote, service)
     record.counted = names.COUNTED in attributes
     if names.HANDOVERS in attributes or names.WORK_SPANS in attributes:
         record.handovers = dialects.count(attributes, names.HANDOVERS) or 0
@@ -184,12 +175,13 @@ def _call(attributes: Attributes) -> Call:
         1 if attempts is None else attempts,
         dialects.count(attributes, semconv.INPUT_TOKENS),
         dialects.count(attributes, semconv.OUTPUT_TOKENS),
-        float(cost) if isinstance(cost, int | float) and 0 <= cost < float("inf") else None,
+        float(cost) if isinstance(cost, (int, float)) and 0 <= cost < inf else None,
         attributes.get(call_names.COST_ESTIMATED) is True,
     )
-    if asked := _texts(attributes, call_names.TOOL_CALL_NAMES):
+    if call_names.TOOL_CALL_NAMES in attributes:
+        asked = _texts(attributes, call_names.TOOL_CALL_NAMES)
         call.asked = tuple(zip(asked, _texts(attributes, call_names.TOOL_CALL_IDS, len(asked)), strict=False))
-    if isinstance(failed := attributes.get(call_names.TOOL_RESULT_FAILED), list | tuple):
+    if isinstance(failed := attributes.get(call_names.TOOL_RESULT_FAILED), (list, tuple)):
         tools = _texts(attributes, call_names.TOOL_RESULT_NAMES, len(failed))
         ids = _texts(attributes, call_names.TOOL_RESULT_IDS, len(failed))
         call.results = tuple(zip(tools, ids, map(bool, failed), strict=False))
@@ -209,4 +201,4 @@ def _text(attributes: Attributes, key: str) -> str | None:
 
 def _texts(attributes: Attributes, key: str, else_blanks: int = 0) -> list[str]:
     values = attributes.get(key)
-    return [str(value or "") for value in values] if isinstance(values, list | tuple) else [""] * else_blanks
+    return [str(value or "") for value in values] if isinstance(values, (list, tuple)) else [""] * else_blanks

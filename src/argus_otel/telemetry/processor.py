@@ -157,9 +157,9 @@ class ArgusSpanProcessor(SpanProcessor):
 
     def _on_run(self, run: Run) -> None:
         self._reports.append(partial(self._metrics.run, run))
-        conversation = self._notes.conversations.forget(run.id)
+        self._notes.conversations.forget(run.id)
         if run.sampled:
-            self._reports.append(partial(emit_run_span, self._tracer, run, conversation))
+            self._reports.append(partial(emit_run_span, self._tracer, run))
 
     def _report(self) -> None:
         while True:

@@ -32,7 +32,10 @@ class Notes:
         """As the span ends. The record is changed to match."""
         note = self._note(node, span, record)
         if note and record.sampled:  # SDK 1.45 has closed the public setter by now
-            set_attributes(span, {**attributes_of(span), **note})
+            attributes = {**attributes_of(span), **note}
+            for key in (call_names.FOLLOWS, call_names.LEADS):  # they have done their work
+                attributes.pop(key, None)
+            set_attributes(span, attributes)
 
     def _note(self, node: Node, span: Span, record: SpanRecord) -> dict[str, AttributeValue] | None:
         detail, is_outcome = record.detail, record.role is Role.OUTCOME

@@ -19,36 +19,41 @@ def under(trace_id: int, span_id: int, sampled: bool = True) -> Context:
     )
 
 
-def emit_run_span(tracer: trace.Tracer, run: Run, conversation: bool = False) -> None:
+def emit_run_span(tracer: trace.Tracer, run: Run) -> None:
     """As a child of the run's root, so that it is sampled and stored with the run."""
     ids = parse_run_id(run.id)
     attributes = run_attributes(run)
-    if conversation:
-        attributes[names.CONVERSATION] = run.id
     parent = under(*ids) if ids else Context()
     tracer.start_span(names.RUN_SPAN, parent, attributes=attributes, start_time=run.start).end(run.end)
 
 
 def run_attributes(run: Run) -> dict[str, AttributeValue]:
+    """Each attribute costs microseconds to export, and any lone call is a run, so defaults are left off."""
     listed = names.MAX_LISTED
-    values: dict[str, AttributeValue | None] = {
+    values: dict[str, AttributeValue] = {
         names.RUN_ID: run.id,
         semconv.WORKFLOW_NAME: run.workflow,
-        names.KIND: run.kind,
-        names.TENANT: run.tenant,
-        names.CASE_HASH: run.case_hash,
-        names.KEY_FINGERPRINT: run.key_fingerprint,
         names.PATH: run.path[:listed],
-        names.STEPS: len(run.path),
-        names.FAULTS: len(run.faults),
         names.CALLS: len(run.calls),
-        names.COST: run.cost if run.calls else None,
-        names.COST_BASIS: run.cost_basis,
         names.SOURCE: run.source,
         names.CORRECT: run.correct,
-        names.ESCALATED: run.escalated or None,
-        names.PARTIAL: run.partial,
     }
+    if run.calls and (cost := run.cost) is not None:
+        values[names.COST] = cost
+    if (basis := run.cost_basis) != "reported":
+        values[names.COST_BASIS] = basis
+    for key, value in (
+        (names.STEPS, len(run.path)),
+        (names.KIND, run.kind),
+        (names.TENANT, run.tenant),
+        (names.CASE_HASH, run.case_hash),
+        (names.KEY_FINGERPRINT, run.key_fingerprint),
+        (names.FAULTS, len(run.faults)),
+        (names.ESCALATED, run.escalated),
+        (names.PARTIAL, run.partial),
+    ):
+        if value:
+            values[key] = value
     if comparison := run.comparison:
         values[names.ASF] = comparison.asf
         values[names.EXACT] = comparison.exact
@@ -60,4 +65,4 @@ def run_attributes(run: Run) -> dict[str, AttributeValue]:
         values[names.UNRECOVERED] = unrecovered[:listed]
         values[names.RECOVERED_FAULTS] = recovered = len(run.faults) - len(unrecovered)
         values[names.ERR] = recovered / len(run.faults)
-    return {key: value for key, value in values.items() if value is not None}
+    return values
