@@ -9,6 +9,8 @@ from collections import Counter
 from contextlib import ExitStack
 from itertools import count, islice
 
+import openai
+
 from examples.aria import stand_in
 from examples.aria.claims import LEAKY_CLAIM, make_claim
 from examples.aria.remote import remote_specialists
@@ -50,7 +52,12 @@ def main() -> None:
         team = Team(**endpoint)
         consult = stack.enter_context(remote_specialists(2, endpoint)) if options.split else team.consult
         for number in islice(count(1), options.claims or None):
-            outcomes[process(make_claim(number, leak=not options.no_leak), team, consult)] += 1
+            try:
+                paid = process(make_claim(number, leak=not options.no_leak), team, consult)
+            except (openai.APIError, OSError, ValueError, LookupError, TypeError) as error:
+                print(f"Claim {number} stopped, with no usable answer from the model: {error!r}")
+                paid = False
+            outcomes[paid] += 1
             time.sleep(options.pause)
     print(f"Claims: {outcomes[True]} paid, {outcomes[False]} not paid, {outcomes[None]} undecided.")
 

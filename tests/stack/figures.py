@@ -45,7 +45,10 @@ def reported_figures(scorecard):
 
 
 def recorded_figures(stack):
-    return {name: stack.value(rule) for name, rule in _RULES.items()}
+    aria = 'argus_runs_total{gen_ai_workflow_name="aria"}'
+    return {
+        name: stack.value(f"{rule} and on (gen_ai_workflow_name) {aria}") for name, rule in _RULES.items()
+    }
 
 
 def assert_prometheus_agrees(stack, scorecard):

@@ -8,6 +8,8 @@ from tests.stack.workers import Worker, create_topic, start_broker
 
 pytestmark = pytest.mark.stack
 
+LOCAL_RUN = "from argus_otel import workflow\nwith workflow('local'): pass"
+
 
 def test_two_workers_give_the_figures_of_one_process(tmp_path):
     with Programs(tmp_path) as programs:
@@ -18,10 +20,13 @@ def test_two_workers_give_the_figures_of_one_process(tmp_path):
             in_one_process = report_of_aria(tmp_path)
             wait_for("both workers to join", lambda: all(worker.has_partitions() for worker in workers))
 
+            # A service on the default setting counts its own runs, though its spans reach the workers too.
+            stack.run_app("local", "-c", LOCAL_RUN)
             split = ["-m", "examples.aria", "--split"]
             stack.run_app("aria", *split, OTEL_ARGUS_RUNS="collector", OTEL_ARGUS_CONFIG=ARIA_CONFIG)
 
             assert_prometheus_agrees(stack, in_one_process)
             assert stack.value("count(count by (instance) (argus_calls_total))") == 3
-            counting = {labels["instance"] for labels, _ in stack.query("argus_runs_total")}
+            assert stack.value('sum(argus_runs_total{job="local"})') == 1
+            counting = {labels["instance"] for labels, _ in stack.query('argus_runs_total{job="aria"}')}
             assert counting == {"first", "second"}

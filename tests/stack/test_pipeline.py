@@ -92,3 +92,18 @@ def test_a_restart_under_one_instance_id_is_a_new_breach(stack, scorecard):
         wait_for(f"breach {life}", lambda life=life: stack.value(breaches) == life, seconds=30)
     assert len(wait_for("a page", lambda: stack.pages_for("pod"))) == 1
     assert len(json_lines(stack.audit)) == 3
+
+
+def test_a_restart_of_the_collector_counts_no_old_breach_again(stack, scorecard):
+    breaches = filled(PANELS["argus-safety: Safety gate: breaches"], "steady")
+    feeding = ["-m", "examples.aria", "--claims=0", "--pause=0.2"]
+    stack.start_app("steady", *feeding, OTEL_METRIC_EXPORT_INTERVAL="500")
+    wait_for("the breach", lambda: stack.value(breaches))
+
+    stack.gateway.terminate()
+    stack.gateway.wait()
+    wait_for("a failed scrape", lambda: stack.query("up == 0"))
+    stack.start_gateway()
+
+    wait_for("the counts", lambda: stack.query('argus_phi_checks_total{job="steady"}'))
+    assert stack.value(breaches) == 1

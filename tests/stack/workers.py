@@ -75,3 +75,9 @@ class Worker:
 
     def has_partitions(self):
         return re.search(r"assigning partitions.*argus-spans\[", self.log.read_text())
+
+    def stop(self):
+        """The Collector first, so that its partitions move on while the worker flushes."""
+        for process in (self.collector, self.server):
+            process.terminate()
+            assert process.wait() == 0
