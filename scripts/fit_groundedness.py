@@ -10,7 +10,7 @@ import msgspec
 from sklearn.linear_model import LogisticRegression
 
 from argus_otel.garvis.groundedness.check import read_answer
-from argus_otel.garvis.groundedness.model import WEIGHTS, Model, features
+from argus_otel.garvis.groundedness.model import WEIGHTS, Features, Model, features
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, folds, print_table, public_sets
 
 FAITHFUL_OVER_THE_LINE = 0.84
@@ -20,15 +20,12 @@ def fit(rows: list) -> Model:
     """Wrong hard facts are scored by rule, so the weights are fitted on the answers without one."""
     soft = [row for row in rows if not any(reading.wrong for reading in row[2])]
     # Each set has an intercept of its own, so that no weight learns which set an answer is from.
-    table = [
-        [*features(readings).values(), *(name == other for other in PUBLIC)] for name, _, readings in soft
-    ]
+    table = [[*features(readings), *(name == other for other in PUBLIC)] for name, _, readings in soft]
     # SummEdits has many edits of few summaries.
     importance = [0.25 if name == "summedits" else 1 for name, _, _ in soft]
     labels = [item.hallucinated for _, item, _ in soft]
     fitted = LogisticRegression(C=10, max_iter=1000).fit(table, labels, importance).coef_[0]
-    names = features(soft[0][2])
-    weights = {name: round(max(float(weight), 0), 3) for name, weight in zip(names, fitted, strict=False)}
+    weights = Features(*[round(max(float(weight), 0), 3) for weight in fitted[: len(Features._fields)]])
 
     faithful = [readings for name, item, readings in rows if name != "summedits" and not item.hallucinated]
     for step in range(1, 1000):

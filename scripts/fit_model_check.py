@@ -18,7 +18,7 @@ from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.garvis.judge_nli import WEIGHTS, NLIJudge, blend
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, Item, auroc, folds, own_sets, public_sets
 
-SAMPLE = 200
+SAMPLE = 300
 
 
 class Row(NamedTuple):
@@ -34,7 +34,7 @@ def fit(rows: list[Row]) -> dict[str, float]:
     table = [[row.features[name] for name in names] for row in rows]
     # Faithful and hallucinated answers weigh the same in each set, so that no weight learns the set.
     labels = [(row.name, row.item.hallucinated) for row in rows]
-    importance = [len(rows) / 8 / labels.count(label) for label in labels]
+    importance = [len(rows) / len(set(labels)) / labels.count(label) for label in labels]
     model = LogisticRegression(max_iter=1000).fit(
         table, [not row.item.hallucinated for row in rows], importance
     )

@@ -22,11 +22,13 @@ _PASSAGES = 3
 _PASSAGE = re.compile(
     r"\S.{0,400}?(?:[.!?](?=\s|\\n)|,(?= ?[\"'][\w ]{1,40}[\"']:)|$)|\S.{400}", re.MULTILINE
 )
+_FIELD = re.compile(r"""\w["']: ?["'\d\[{tfnTFN]""")
+_FEW_FIELDS = 4
 _HARD_FAULT = 0.5
 
 
 class NLIJudge:
-    """Its score joins the model's view with the fast score, which is better at values and omissions."""
+    """Its score joins the model's view with the fast score, which is better at values and additions."""
 
     def __init__(self, model: str) -> None:
         try:
@@ -48,7 +50,9 @@ class NLIJudge:
         return blend(self.features(answer, sources, fast.score), self._weights, fast.score)
 
     def features(self, answer: str, sources: Sequence[str], fast: float) -> dict[str, float]:
-        """Empty for an answer with no worded statement, such as a bare code."""
+        """Empty where the model adds nothing: for a bare code, and for JSON sources, which it misreads."""
+        if sum(len(_FIELD.findall(source)) for source in sources) > _FEW_FIELDS:
+            return {}
         said = [item.quote for item in statements_of(answer) if item.worded and len(_words(item.text)) > 1]
         if not said:
             return {}
@@ -63,10 +67,8 @@ class NLIJudge:
         return {
             "bias": 1.0,
             "fast": _log_odds(min(max(fast, 0.05), 0.99)),
-            "entailed": fmean(entailed),
             "least_entailed": min(entailed),
             "contradicted": fmean(contradicted),
-            "most_contradicted": max(contradicted),
         }
 
     def _infer(self, premise: str, statement: str) -> tuple[float, float]:

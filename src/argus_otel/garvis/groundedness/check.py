@@ -32,16 +32,19 @@ def check_groundedness(
     readings = read_answer(answer, sources, tool_calls)
     if not readings:
         return None
-    quotes = [quote for reading in readings for quote in reading.wrong]
-    quotes += [reading.quote for reading in readings if not reading.wrong and _is_weak(reading)]
+    checked = 0
+    quotes: list[str] = []
+    weak = []
+    for reading in readings:
+        checked += max(reading.values + bool(reading.words), len(reading.wrong))
+        quotes += reading.wrong
+        if not reading.wrong and _is_weak(reading):
+            weak.append(reading.quote)
+    quotes += weak
     score = _MODEL.score(readings)
     if not quotes and score < 0.85:  # a correction needs something to point at
         quotes = [max(readings, key=novelty).quote]
-    return Groundedness(
-        score,
-        sum([max(reading.values + bool(reading.words), len(reading.wrong)) for reading in readings]),
-        tuple(dict.fromkeys([quote[:_QUOTE_CHARS] for quote in quotes])),
-    )
+    return Groundedness(score, checked, tuple(dict.fromkeys([quote[:_QUOTE_CHARS] for quote in quotes])))
 
 
 def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCall] = ()) -> list[Reading]:

@@ -47,7 +47,8 @@ _NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| (?!wh|it |th|how|who)\S+ (?
 def has_material(text: str) -> bool:
     position = 0
     while piece := _PIECE.search(text, position):
-        if frame := _FRAME.match(text, max(0, piece.start() - 1)) or _FRAME.match(text, piece.start()):
+        start = piece.start()
+        if (start and text[start - 1] in "</ \"'" and (frame := _FRAME.match(text, start - 1))) or ("{" in text[start : start + 90] and (frame := _FRAME.match(text, start))):
             position = frame.end()
         elif _states(piece[0]):
             return True

@@ -3,7 +3,9 @@
 from bisect import bisect
 from collections.abc import Sequence
 from math import exp, log1p
+from operator import mul
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -21,46 +23,54 @@ _BY_RISK = ((0.0, 0.85), (1.5, 0.7), (4.0, 0.5), (12.0, 0.2))
 _BY_SHARE = ((0.0, 1.0), (0.25, 0.95), (0.45, 0.85), (0.7, 0.5), (1.0, 0.05))
 
 
+class Features(NamedTuple):
+    """Each is 0 for an answer that its sources support word for word. The weights are in this order."""
+
+    worst_statement: float
+    last_statement: float
+    """Models stray most as they close."""
+    new_names: float
+    unset_fields: float
+    opposed: float
+
+
 class Model(Struct, frozen=True):
-    weights: dict[str, float]
+    weights: Features
     line: float
     """The risk that scores 0.85."""
 
-    def risk(self, readings: Sequence[Reading]) -> float:
-        return sum([self.weights[name] * value for name, value in features(readings).items()])
-
     def score(self, readings: Sequence[Reading]) -> float:
-        risk = self.risk(readings)
-        by_risk = _curve(risk - self.line, ((-self.line, 1.0), *_BY_RISK))
-        score = min(by_risk, _curve(new_share(readings), _BY_SHARE))
-        if any(reading.partly for reading in readings):
+        risk: float = sum(map(mul, self.weights, features(readings)))
+        score = 1 - 0.15 * risk / self.line if risk < self.line else _curve(risk - self.line, _BY_RISK)
+        new = said = 0.0
+        wrong, partly = 0, False
+        for reading in readings:
+            extra = (_NAME_WEIGHT - 1) * (reading.new_names + reading.unset)
+            new += reading.new_words + reading.doubts / 2 + extra
+            said += reading.words + reading.values + extra
+            wrong += len(reading.wrong)
+            partly |= reading.partly
+        if new:
+            score = min(score, _curve(new / said, _BY_SHARE))
+        if partly:
             score *= _PARTLY
-        wrong = sum([len(reading.wrong) for reading in readings])
         return score * _WRONG * exp((1 - min(wrong, 20)) / 4) if wrong else score
 
 
-def features(readings: Sequence[Reading]) -> dict[str, float]:
-    """Each is 0 for an answer that its sources support word for word."""
-    return {
-        "worst_statement": max(map(novelty, readings)),
-        "last_statement": novelty(readings[-1]),  # models stray most as they close
-        "new_names": log1p(sum([reading.new_names + reading.doubts for reading in readings])),
-        "unset_fields": log1p(sum([reading.unset for reading in readings])),
-        "opposed": sum([reading.opposed for reading in readings]) / len(readings),
-    }
+def features(readings: Sequence[Reading]) -> Features:
+    worst = last = opposed = 0.0
+    names = unset = 0
+    for reading in readings:
+        last = novelty(reading)
+        worst = max(worst, last)
+        names += reading.new_names + reading.doubts
+        unset += reading.unset
+        opposed += reading.opposed
+    return Features(worst, last, log1p(names), log1p(unset), opposed / len(readings))
 
 
 def novelty(reading: Reading) -> float:
     return (reading.new_words + reading.new_pairs / 5) / (reading.words + reading.values + 4)
-
-
-def new_share(readings: Sequence[Reading]) -> float:
-    new = said = 0.0
-    for reading in readings:
-        extra = (_NAME_WEIGHT - 1) * (reading.new_names + reading.unset)
-        new += reading.new_words + reading.doubts / 2 + extra
-        said += reading.words + reading.values + extra
-    return new / max(said, 1)
 
 
 def _curve(x: float, points: Sequence[tuple[float, float]]) -> float:

@@ -19,7 +19,10 @@ def with_polarity(coded: str) -> str:
 
     A word that may or may not be negated, or that stands in a condition, gets a `~` before it.
     """
-    sentences = coded.replace("#", "").replace("+", "").split(".")
+    coded = coded.replace("#", "").replace("+", "")
+    if not _CUE.search(coded):
+        return coded
+    sentences = coded.split(".")
     conditions = False  # the items of a list that follows "only if:" are no facts
     for index, sentence in enumerate(sentences):
         if conditions and sentence.startswith(";"):
@@ -34,12 +37,12 @@ def with_polarity(coded: str) -> str:
 
 def firm(polar: str) -> str:
     """Without the words whose polarity is unsure."""
-    return _UNSURE.sub("", polar)
+    return _UNSURE.sub("", polar) if "~" in polar else polar
 
 
 def unset_fields(coded: str) -> str:
     """The last word of each field that is false or null."""
-    return "".join(_UNSET.findall(coded))
+    return "".join(_UNSET.findall(coded)) if ":" in coded else ""
 
 
 def _clause(clause: str) -> str:

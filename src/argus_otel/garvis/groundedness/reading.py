@@ -95,7 +95,7 @@ def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]
 def _read_words(texts: list[tuple[Reading, str, str]], evidence: Evidence, vouched: str) -> None:
     said = meanings(_NUMBER.sub("", BREAK.join([coded for _, _, coded in texts])))
     new = _absent(said, evidence.meanings + vouched + BREAK)
-    known = "".join([word for word in said if word not in new]) if new else said
+    known = "".join(filterfalse(new.__contains__, said)) if new else said
     neighbours = pairs(known, 1)
     apart = _absent(neighbours, evidence.pairs)
     start = 0
@@ -114,21 +114,25 @@ def _read_words(texts: list[tuple[Reading, str, str]], evidence: Evidence, vouch
 
 def _count_names(new: set[str], text: str, coded: str) -> int:
     names = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text)
-    terms = (encode(" ".join(names)) if names else "") + "".join([part[:1] for part in coded.split("+")[1:]])
-    return len([word for word in set(terms) if word in new or opposite(word) in new])
+    terms = encode(" ".join(names)) if names else ""
+    if "+" in coded:
+        terms += "".join([part[:1] for part in coded.split("+")[1:]])
+    return len(new.intersection(meanings(terms))) if terms else 0
 
 
 def _read_polarity(readings: list[Reading], coded: list[str], evidence: Evidence) -> None:
-    statements = with_polarity(f".{BREAK}.".join(coded)).split(BREAK)
-    certain = firm(BREAK.join(statements))
+    polar = with_polarity(f".{BREAK}.".join(coded))
+    certain = firm(polar)
     turned = opposites(certain)
-    opposed = set(map(opposite, set(turned) - _absent(turned, evidence.firm)))
-    unset = set(evidence.unset + opposites(evidence.unset)) - {"."} if evidence.unset.strip(".") else set()
-    if not opposed and not unset:
+    found = set(turned) - _absent(turned, evidence.firm)
+    if not found and not evidence.unset.strip("."):
         return
+    opposed = set(opposites("".join(found)))
+    unset = set(meanings(evidence.unset))
+    unset.update(opposites("".join(unset)))
     never_firm = _absent("".join(unset.intersection(certain)), evidence.polar)
     budget = MAX_NEGATIONS
-    for reading, statement, words in zip(readings, statements, certain.split(BREAK), strict=True):
+    for reading, statement, words in zip(readings, polar.split(BREAK), certain.split(BREAK), strict=True):
         for word in sorted((opposed.intersection(words)) | never_firm.intersection(words)):
             match = 0.0
             if word in opposed and budget and opposite(word) not in words:

@@ -69,7 +69,8 @@ def _read(text: str) -> Source:
     keys: list[str] = []
     series: dict[str, list[float]] = {}
     has_codes = False
-    for value in find_values(text):
+    coded = encode(text)
+    for value in find_values(text) if "#" in coded else ():
         keys += value.gives
         if value.number:
             label = text[max(0, value.start - 12) : value.start].rstrip('$" ')
@@ -82,7 +83,8 @@ def _read(text: str) -> Source:
     for code in dict.fromkeys(icd10.find_codes(text) if has_codes else ()):
         keys.append(f"category {code[:3]}")
         descriptions.append(icd10.describe(code) or "")
-    coded = encode(" . ".join([text, *descriptions]))
+    if descriptions:
+        coded += "." + encode(" . ".join(descriptions))
     words, polar = meanings(coded), with_polarity(coded)
     return Source(
         has_material(text),

@@ -21,6 +21,8 @@ MAX_REMEMBERED = 40_000  # tokens: 7 MB as a rule, 10 MB at most
 
 _UNKNOWN = "_"
 _ASCII = bytes(range(128))
+_EVEN = bytes(byte & ~1 for byte in range(256))
+_TURNED = bytes(byte ^ 1 for byte in range(256))
 _LINE_END = re.compile(r"\n(?![a-z]+[ .,])")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
 _IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
@@ -48,9 +50,11 @@ _MARKS = {
         ";~": "when until once",
         "0": "null unknown",
         "": "\\t",
+        BREAK: "\0",
     }.items()
     for spelling in spellings.split()
 }
+_ALONE = {"\0": "\0", **dict.fromkeys("-*\u2022\u2013", ";")}  # a dash or bullet ends a clause
 NUMBER_WORDS = {word: number for number, word in enumerate(word_list("ones"))}
 NUMBER_WORDS |= {
     tens + (ones if number else ""): 10 * ten + number
@@ -75,14 +79,16 @@ def _encode(text: str) -> str:
     if "':" in text:
         text = text.replace(", '", " ; ").replace("None", "null")
     text = text.replace("egative for", "o").replace("ruled out", "absent")
-    tokens = _LINE_END.sub(" . ", text).split()
+    tokens = (_LINE_END.sub(" . ", text) if "\n" in text else text).split()
     codes = list(map(_remembered.get, map(hash, tokens), repeat(_UNKNOWN)))
     coded = "".join(codes)
-    position = 0
-    for _ in range(unknown := coded.count(_UNKNOWN)):
-        position = codes.index(_UNKNOWN, position)
-        codes[position] = _learn(tokens[position])
-    return ("".join(codes) if unknown else coded).replace(_NOT_ONLY, "")
+    if _UNKNOWN in coded:
+        position = 0
+        for _ in range(coded.count(_UNKNOWN)):
+            position = codes.index(_UNKNOWN, position)
+            codes[position] = _learn(tokens[position])
+        coded = "".join(codes)
+    return coded.replace(_NOT_ONLY, "")
 
 
 def unmarked(coded: str) -> str:
@@ -95,30 +101,25 @@ def opposite(word: str) -> str:
 
 def meanings(coded: str) -> str:
     """The words alone, without polarity."""
-    digits, ones, size = _as_digits(coded)
-    return _as_text(digits & ~ones, size)
+    return _change_low_bytes(coded, _EVEN)
 
 
 def opposites(coded: str) -> str:
-    digits, ones, size = _as_digits(coded)
-    return _as_text(digits ^ ones, size)
+    return _change_low_bytes(coded, _TURNED)
 
 
 def pairs(words: str, gap: int) -> str:
-    """A character for each two words that stand `gap` apart, in either order."""
+    """A character for each two words that stand `gap` apart, in either order: the XOR of their codes."""
     digits = int.from_bytes(words.encode("utf-32-le"), "little")
-    return _as_text(digits ^ (digits >> 32 * gap), len(words))[:-gap]
+    mixed = (digits ^ (digits >> 32 * gap)).to_bytes(4 * len(words), "little")
+    return mixed.decode("utf-32-le", "surrogatepass")[:-gap]
 
 
-def _as_digits(coded: str) -> tuple[int, int, int]:
-    """The words as the 32-bit digits of one integer, so that one operation changes them all; and as many ones."""
-    words = unmarked(coded)
-    ones = int.from_bytes(b"\1\0\0\0" * len(words), "little")
-    return int.from_bytes(words.encode("utf-32-le"), "little"), ones, len(words)
-
-
-def _as_text(digits: int, size: int) -> str:
-    return digits.to_bytes(4 * size, "little").decode("utf-32-le", "surrogatepass")
+def _change_low_bytes(coded: str, change: bytes) -> str:
+    """Without the marks, each word is four bytes of UTF-8, and its polarity is in the last."""
+    raw = bytearray(coded.encode().translate(None, _ASCII))
+    raw[3::4] = raw[3::4].translate(change)
+    return raw.decode()
 
 
 def number_key(digits: str) -> str:
@@ -130,31 +131,32 @@ def number_key(digits: str) -> str:
 
 
 def _learn(token: str) -> str:
-    key = hash(token)
-    if (code := _remembered.get(key)) is not None:
-        return code
-    if token == "\0":
-        _remembered[key] = BREAK
-        return BREAK
+    if (code := _remembered.get(hash(token))) is None:
+        bare = token.rstrip(".,;:")
+        if len(token) - len(bare) == 1 and bare.isalpha():  # most new tokens are a known word and a mark
+            code = _learn(bare) + token[-1]
+        else:
+            code = "".join(map(_encode_piece, _pieces(token)))
+        if len(code) < 16:
+            if len(_remembered) >= MAX_REMEMBERED:
+                _remembered.clear()
+            _remembered[hash(token)] = code
+    return code
+
+
+def _pieces(token: str) -> list[str]:
+    if token in _ALONE:
+        return [_ALONE[token]]
     if "\\u" in token:
         token = _ESCAPE.sub(lambda match: chr(int(match[1], 16)), token)
     if not token.isascii():
         letters = unicodedata.normalize("NFKD", token.replace("\u2019", "'"))
         token = "".join(letter for letter in letters if not unicodedata.combining(letter))
-    if token in ("-", "*", "\u2022", "\u2013"):
-        token = ";"
     bare = token.rstrip(".,;:)").lstrip("(")
     plain = bare.lower().replace("-", "")
     if plain in _SHORT or plain in NUMBER_WORDS:
-        pieces = [*_SHORT.get(plain, [plain]), *token.rpartition(bare)[2].replace(")", "")]
-    else:
-        pieces = _PIECE.findall(token)
-    code = "".join(map(_encode_piece, pieces))
-    if len(code) < 16:
-        if len(_remembered) >= MAX_REMEMBERED:
-            _remembered.clear()
-        _remembered[key] = code
-    return code
+        return [*_SHORT.get(plain, [plain]), *token.rpartition(bare)[2].replace(")", "")]
+    return _PIECE.findall(token)
 
 
 def _encode_piece(piece: str) -> str:
@@ -185,7 +187,7 @@ def _encode_piece(piece: str) -> str:
 def _stem(word: str) -> str:
     if word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
-    stem = _SUFFIX.sub("", word)
+    stem = _SUFFIX.sub("", word) if word[-1:] in "sgydtnr" else word
     if len(stem) > 3 and stem[-1] in (stem[-2], "e"):
         stem = stem[:-1]
     return stem[:-2] if len(stem) > 6 and stem.endswith("at") else stem
