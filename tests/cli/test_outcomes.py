@@ -68,8 +68,8 @@ def test_files_as_people_save_them(cli, content):
 
 
 def test_rows_that_are_open_or_match_nothing_are_counted(cli):
-    card = joined(cli, "case_id,correct\nCLM-0071,yes\nCLM-0072,\nCLM-9999,no\n")
-    assert card["outcome_rows"] == {"rows": 3, "undecided": 1, "unmatched": 1, "runs_matched": 1}
+    card = joined(cli, "case_id,correct\nCLM-0071,yes\nCLM-0072,\nCLM-9999,no\n,yes\n")
+    assert card["outcome_rows"] == {"rows": 4, "undecided": 1, "unmatched": 2, "runs_matched": 1}
     assert {source: one["runs"] for source, one in card["workflows"][0]["outcomes"].items()} == {
         "recorded": 1,
         "inferred": 2,

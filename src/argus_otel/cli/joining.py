@@ -27,7 +27,7 @@ def join_outcomes(
         if row.correct is None:
             counts.undecided += 1
             continue
-        if row.run_id:
+        if row.run_id or not row.case_id:
             matches = [runs[row.run_id]] if row.run_id in runs else []
         else:
             cases = _by_case(runs, row, settings, notes) if cases is None else cases

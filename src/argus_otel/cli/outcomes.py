@@ -98,7 +98,11 @@ def _rows(path: Path, file: TextIO) -> Iterator[Row]:
     try:
         for cells in reader:
             values = {name: _clean(cells[index]) for name, index in columns.items() if index < len(cells)}
-            if (values.get("run") or values.get("case")) and not _is_header(values):
+            has_id, decides = (
+                values.get("run") or values.get("case"),
+                values.get("correct", "").lower() in _MEANING,
+            )
+            if (has_id or decides) and not _is_header(values):
                 yield _row(path, line, values)
             line = header_line + reader.line_num + 1
     except csv.Error as error:

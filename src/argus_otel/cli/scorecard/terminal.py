@@ -42,12 +42,12 @@ def print_scorecard(card: Scorecard) -> None:
     for check in card.checks:
         result = Text("PASS", "bold green") if check.passed else Text("FAIL", "bold red")
         console.print(
-            Text.assemble(result, f"  {check.threshold}: {wording.check_summary(check)}"), soft_wrap=True
+            Text.assemble(result, f"  {check.threshold}  {wording.check_summary(check)}"), soft_wrap=True
         )
 
 
 def _table(lines: Iterable[Line]) -> Table:
-    columns = Column(min_width=29, no_wrap=True), Column(min_width=12, no_wrap=True), Column(overflow="fold")
+    columns = Column(min_width=16, no_wrap=True), Column(min_width=12, no_wrap=True), Column(overflow="fold")
     table = Table(*columns, box=None, show_header=False, padding=(0, 0, 0, 2))
     for title, value, basis in lines:
         style = "yellow" if value == wording.NOT_MEASURED else "bold"

@@ -141,8 +141,8 @@ def outcome_lines(workflow: Workflow) -> list[Line]:
 def check_summary(check: Check) -> str:
     bound = "at least" if check.threshold.startswith("min_") else "at most"
     if check.value is None:
-        return f"{check.subject} must be {bound} {check.limit:g}, and is not measured. {check.reason}"
-    return f"{check.subject} must be {bound} {check.limit:g}, and is {check.value:.6g}"
+        return f"{check.subject}: not measured (needs {bound} {check.limit:g}). {check.reason}"
+    return f"{check.subject}: {check.value:.7g} (needs {bound} {check.limit:g})"
 
 
 def _cost_basis(source: str, figure: str, outcomes: Outcomes) -> str:
