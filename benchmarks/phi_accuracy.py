@@ -13,6 +13,7 @@ import phi_texts
 
 from argus_otel import find_phi
 from argus_otel.phi import lexicon
+from argus_otel.phi.prose.vocabulary import GIVEN_NAMES
 
 CLEAN = ["clean_prompts", "clean_health_articles", "clean_tool_schemas", "clean_code"]
 
@@ -29,7 +30,7 @@ def recased(rows, change):
 def invented_word(length, rng):
     while True:
         word = "".join(rng.choice("aeiou" if i % 2 else "bdfghjklmnprstvz") for i in range(length))
-        if not any(word in words for words in (lexicon.GIVEN_NAMES, lexicon.SURNAMES, lexicon.DICTIONARY)):
+        if not any(word in words for words in (GIVEN_NAMES, lexicon.SURNAMES, lexicon.DICTIONARY)):
             return word.title()
 
 
@@ -64,9 +65,8 @@ def measure(rows, errors=None):
         elif not row.get("only_recall"):
             clean, alarms, high_alarms = clean + 1, alarms + bool(findings), high_alarms + high
             for f in findings if errors is not None else ():
-                errors.append(
-                    f"alarm {f.confidence} {f.rule} {text[f.start : f.end]!r}: {text[max(0, f.start - 30) : f.end + 20]!r}"
-                )
+                around = text[max(0, f.start - 30) : f.end + 20]
+                errors.append(f"alarm {f.confidence} {f.rule} {text[f.start : f.end]!r}: {around!r}")
     parts = (
         [f"recall {caught / spans:6.1%} of {spans}, high {paged / with_phi:.0%}, masked {masked / size:.1%}"]
         if spans

@@ -8,7 +8,8 @@ import re
 
 VALUES = {
     "first": ["Maria", "DeShawn", "Oluwaseun", "Priya", "Thanh", "José", "Siobhan", "Wojciech", "Grace", "Zephyrine"],
-    "last": ["O'Brien", "García", "Okonkwo", "Venkataraman", "Nguyen", "Hill", "Smith-Jones", "van der Berg", "Quillfeather"],
+    "last": ["O'Brien", "García", "Okonkwo", "Venkataraman", "Nguyen", "Hill",
+             "Smith-Jones", "van der Berg", "Quillfeather"],
     "kin": ["Tomasz", "Linda", "Ayodele", "Hector", "Mei"],
     "doctor": ["Alan Whitfield", "Nkechi Adeyemi", "R. Castellanos", "Sunita Rao"],
     "born": ["03/14/1958", "1961-11-02", "July 9, 1947", "9 Feb 1972", "4-7-66"],
@@ -114,8 +115,10 @@ CLEAN = [
     'Answer as JSON: {"patient_name": "<name>", "dob": "YYYY-MM-DD", "ssn": "XXX-XX-XXXX", "member_id": "string"}',
     '{"status": "denied", "code": "CO-197", "payer": {"name": "Blue Cross", "phone": "800-555-0199"}, "amount":'
     ' 1284.5, "created": 1736942400, "id": "call_9f8a7b6c5d", "drug": {"name": "Metformin Hydrochloride"}}',
-    "def lookup(patient_id: int, mrn=None):\n    patient_name = row['patient_name']\n    return db.get(mrn, limit=1000)",
-    "2025-03-05T10:22:31Z INFO request_id=8842019934 status=200 took 1234 ms upstream=10.0.0.12:8080 account_id=123456789012",
+    "def lookup(patient_id: int, mrn=None):\n    patient_name = row['patient_name']\n"
+    "    return db.get(mrn, limit=1000)",
+    "2025-03-05T10:22:31Z INFO request_id=8842019934 status=200 took 1234 ms"
+    " upstream=10.0.0.12:8080 account_id=123456789012",
     'Traceback (most recent call last):\n  File "/usr/lib/python3.11/site-packages/httpx/_client.py", line 1014, in'
     " _send\nhttpx.ConnectError: [Errno 111] Connection refused",
     "gpt-4o-2024-08-06", "claude-sonnet-4-5", "chat claude-3-5-haiku-20241022", "us.amazon.nova-pro-v1:0",

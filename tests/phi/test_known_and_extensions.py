@@ -99,7 +99,7 @@ def test_what_a_copy_learns_is_beyond_the_original():
     known = learnt("MRN 998877", "John Smith wrote.")
     more = known.copy()
     more.update(learnt("Patient Ada Smith"))
-    assert masked(more.beyond(known), "998877 John, Ada, Smith") == "998877 John, [NAME], [NAME]"
+    assert masked(more.beyond(known), "998877 John; Ada; Smith") == "998877 John; [NAME]; [NAME]"
     assert masked(known, "Ada") == "Ada"
 
 

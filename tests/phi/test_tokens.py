@@ -11,8 +11,10 @@ from argus_otel.phi.pseudonyms import TOKEN, Pseudonyms
 
 PIECES = [
     "Patient ", "John", "Smith", "Mrs. ", "José García", "Jos\\u00e9 Garc\\u00eda", "MRN: ", "998877", "512-44-9087",
-    "3/14/1980", "a 92-year-old", " at Mercy Hospital", "12 Elm St", "j@x.org", '{"mrn": ', '{"patient_name": "', '"', '\\"',
-    "}", "[", "]", ",", ", ", " ", "\n", "\t", "\\n", "\\", "%20", "\ud800", "\u0301", "\0", "PID|1||", "^", "NM1*IL*1*", "~",
+    "3/14/1980", "a 92-year-old", " at Mercy Hospital", "12 Elm St", "j@x.org",
+    '{"mrn": ', '{"patient_name": "', '"', '\\"',
+    "}", "[", "]", ",", ", ", " ", "\n", "\t", "\\n", "\\", "%20", "\ud800", "\u0301", "\0",
+    "PID|1||", "^", "NM1*IL*1*", "~",
     "[NAME_TOKEN_", "[NAME_TOKEN_0123456789ABCDEF]", "name,dob\n", "张伟",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=16).map("".join)

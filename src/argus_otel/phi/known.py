@@ -167,7 +167,9 @@ def repeats(view: View, findings: list[Finding]) -> Iterator[Finding]:
 def _may_recur(value: str, kind: str, rest: str) -> bool:
     words = _WORD.findall(value)
     if kind == "NAME":
-        return not words or any(word in rest for word in words if len(word) > 1 and word not in lexicon.TITLES)
+        return not words or any(
+            word in rest for word in words if len(word) > 1 and word not in lexicon.TITLES
+        )
     return all(word in rest for word in words[:MAX_WORDS])
 
 

@@ -23,24 +23,17 @@ class WordList:
             self._lines = [f" {line} " for line in self._path.read_text("ascii").splitlines()]
         return f" {word} " in self._lines[bisect(self._lines, f" {word}!") - 1]
 
-    def read(self) -> list[str]:
-        return self._path.read_text("ascii").split()
+
+def word_set(name: str) -> frozenset[str]:
+    """A short list that is asked often is worth the memory of a set."""
+    return terms((_FOLDER / f"{name}.txt").read_text("ascii"))
 
 
 EVERYDAY = WordList("everyday")
 """Words that are far more often words than names: "brown", "hill", "mark"."""
 DICTIONARY = WordList("dictionary")
 """English, medical and drug vocabulary, with no proper names."""
-PROPER_NOUNS = WordList("proper_nouns")
-"""Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
-GIVEN_NAMES = WordList("given_names")
 SURNAMES = WordList("surnames")
-COMMON_NAMES = WordList("common_names")
-"""The given names and surnames that many people have."""
-CITIES = WordList("cities")
-"""Cities of the United States, with "_" between words."""
-REGIONS = WordList("regions")
-"""States, countries and continents, which identify nobody."""
 
 FUNCTION_WORDS = terms("""
     a about above after again against all also am an and any are as at be because been before being below

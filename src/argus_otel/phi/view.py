@@ -82,7 +82,9 @@ class View:
         if self._source.isascii() and "\\u" not in self._source:
             return self.text
         whole = len(self.text) == len(self._source)
-        return _blank_tokens(_SURROGATE.sub("?", self._source if whole else _SHORTENED.sub(_decode, self._source)))
+        return _blank_tokens(
+            _SURROGATE.sub("?", self._source if whole else _SHORTENED.sub(_decode, self._source))
+        )
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.lower[offset - length if offset > length else 0 : offset]

@@ -70,7 +70,8 @@ SEGMENTS = {
 
 # A segment ends with its line, its JSON string, or the next segment where line ends were lost.
 _SEGMENT = re.compile(
-    r"""\|(?<=(?<![A-Za-z0-9|^])[A-Z][A-Z][A-Z0-9]\|)(?:[^\r\n"' ]++|["'](?!\s*+(?:[,}\])]|$))|[ ](?![A-Z][A-Z][A-Z0-9]\|[\d|]))*+"""
+    r"""\|(?<=(?<![A-Za-z0-9|^])[A-Z][A-Z][A-Z0-9]\|)"""
+    r"""(?:[^\r\n"' ]++|["'](?!\s*+(?:[,}\])]|$))|[ ](?![A-Z][A-Z][A-Z0-9]\|[\d|]))*+"""
 )
 _VALUE = re.compile(r"""[^&\s"'\0](?:[^&"\0]*[^&\s"\0])?""")
 

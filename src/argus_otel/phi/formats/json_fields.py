@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 
-from argus_otel.phi.context import IN_RECORD, LIKELY, ONLY_IN_CASE, SURE, Candidate
+from argus_otel.phi.context import IN_RECORD, LIKELY, ONLY_IN_CASE, SURE, Candidate, Weight
 from argus_otel.phi.labels import (
     ORGANISATIONS,
     PATIENT_ROLES,
@@ -22,7 +22,9 @@ from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.name_reader import read_name
 from argus_otel.phi.view import View
 
-_SCALAR = r"""(?:"((?:[^"\n]++|"(?=[A-Za-z' ]{1,20}+"[ ]))*+)"|'((?:[^'\n]++|'(?=[a-zA-Z]))*+)'|(-?\d[\d.]*+))(?=\s*+(?:[,}\]]|$))"""
+_DOUBLE_QUOTED = r""""([^"\n]*+(?:"[A-Za-z' ]{1,20}+" [^"\n]*+)?)["]"""  # with a quoted nickname, perhaps
+_SINGLE_QUOTED = r"'([^'\n]*+(?:'[A-Za-z][^'\n]*+){0,4}+)'"
+_SCALAR = rf"(?:{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|(-?\d[\d.]*+))(?=\s*+(?:[,}}\]]|$))"
 _KEY = r"""["']([A-Za-z_][\w .#/-]{0,63}+)["']\s{0,8}+:"""
 _KEYS = re.compile(_KEY)
 _TOKEN = re.compile(rf"{_KEY}\s*+(?:{_SCALAR})?|[{{}}\[\]]")
@@ -39,12 +41,17 @@ _UNDER_PARENT = {
 }
 _PARENT_SPELLINGS = {"names": "name", "addresses": "address", "identifiers": "identifier"}
 _IDENTIFIER_SYSTEMS = {"ssn": "SSN", "npi": "NPI", "mrn": "MRN", "medicare": "MEMBER_ID"}
-_PEOPLE = terms("Patient RelatedPerson Person")
-_NOT_PEOPLE = terms("""
-    Organization Location Medication ValueSet CodeSystem StructureDefinition Questionnaire OperationOutcome
-    CapabilityStatement InsurancePlan PlanDefinition Library Endpoint HealthcareService Bundle
-""")
 _PATIENT, _PROVIDER, _OTHER = "patient", "provider", "other"
+_OWNER_OF_RESOURCE = (
+    dict.fromkeys(terms("Patient RelatedPerson Person"), _PATIENT)
+    | dict.fromkeys(terms("Practitioner PractitionerRole"), _PROVIDER)
+    | dict.fromkeys(
+        terms("Organization Location Medication InsurancePlan HealthcareService Endpoint"), _OTHER
+    )
+)
+_ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
+_WRAPPERS = terms("info data details record demographics contact")
+_FHIR_KEYS = terms("resourceType reference family telecom identifier")
 
 
 @dataclass(slots=True)
@@ -70,16 +77,7 @@ def find_in_json(view: View) -> Iterator[Candidate]:
             if (group := token.lastindex or 0) > 1:
                 top.values.append((key, *token.span(group)))
                 if key == "resourceType":
-                    resource = token[group]
-                    top.owner = (
-                        _PATIENT
-                        if resource in _PEOPLE
-                        else _OTHER
-                        if resource in _NOT_PEOPLE
-                        else _PROVIDER
-                        if resource.startswith("Practitioner")
-                        else ""
-                    )
+                    top.owner = _OWNER_OF_RESOURCE.get(token[group], "")
                     top.is_person = top.owner in (_PATIENT, _PROVIDER)
         elif token[0] in "{[":
             under = key if token.start() == key_end else top.key if top.is_array else ""
@@ -97,35 +95,30 @@ def find_in_json(view: View) -> Iterator[Candidate]:
 
 def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
     siblings = {key: view.text[start:end] for key, start, end in record.values}
+    kinds = {label.kind for label in map(label_of_key, siblings) if label}
     for key, start, end in record.values:
-        if key == "reference" and (path := view.text[start:end].rpartition("Patient/"))[1]:
+        value = view.text[start:end]
+        if key == "reference" and (path := value.rpartition("Patient/"))[1] and path[2]:
             yield Candidate(end - len(path[2]), end, "MRN", SURE, "fhir_reference")
-        elif label := _label(view, record, siblings, key, start, end):
-            kind, weight = label
-            value = view.text[start:end]
-            if record.owner == _PATIENT and weight is not LIKELY and weight is not IN_RECORD:
-                weight = SURE
-            elif record.owner in (_PROVIDER, _OTHER) and kind not in (
-                "MRN",
-                "SSN",
-                "DOB",
-                "MEMBER_ID",
-                "CLAIM",
-            ):
-                weight = LIKELY if kind in ("NAME", "NPI") else IN_RECORD
-            kind = "EMAIL" if "@" in value and kind == "PHONE" else kind
-            opaque = kind in ("ID", "MRN") and "resourceType" in siblings
-            if opaque or fits(kind, value) or (key == "line" and value):
-                yield Candidate(start, end, kind, weight, "json_key")
+        elif label := _label(record, siblings, key) or _label_by_value(view, key, start, end, kinds):
+            kind = "EMAIL" if "@" in value and label.kind == "PHONE" else label.kind
+            free_form = key == "line" or (kind in ("ID", "MRN") and "resourceType" in siblings)
+            if value and (free_form or fits(kind, value)):
+                yield Candidate(start, end, kind, _weight(label, record.owner), "json_key")
 
 
-def _label(
-    view: View, record: _Object, siblings: dict[str, str], key: str, start: int, end: int
-) -> Label | None:
-    parent = _parent(record.key)
-    if kind := _UNDER_PARENT.get(parent, {}).get(key):
+def _weight(label: Label, owner: str) -> Weight:
+    if owner == _PATIENT and label.weight not in (LIKELY, IN_RECORD):
+        return SURE
+    if owner in (_PROVIDER, _OTHER) and label.kind not in _ONLY_A_PATIENT_HAS and label.weight is not SURE:
+        return LIKELY if label.kind in ("NAME", "NPI") else IN_RECORD
+    return LIKELY if owner == _PROVIDER and label.kind == "NAME" else label.weight
+
+
+def _label(record: _Object, siblings: dict[str, str], key: str) -> Label | None:
+    if kind := _UNDER_PARENT.get(_parent(record.key), {}).get(key):
         if kind == "ID":
-            system = siblings.get("system", "").lower()
+            system = siblings.get("system", "")[-80:].lower()
             kind = next((kind for word, kind in _IDENTIFIER_SYSTEMS.items() if word in system), kind)
         return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else ONLY_IN_CASE)
     if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
@@ -136,44 +129,34 @@ def _label(
         if record.is_person:
             return Label("MRN" if record.owner == _PATIENT else "ID", ONLY_IN_CASE)
         return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key} id")
-    if key.lower() in ("name", "display", "first", "last") and (
-        record.is_person or "Patient/" in siblings.get("reference", "")
-    ):
-        return Label("NAME", SURE)
-    if key in ("family", "given") and "family" in siblings and "given" in siblings:
-        return Label("NAME", SURE)
+    if key.lower() in ("name", "display", "first", "last"):
+        of_person = record.is_person or "Patient/" in siblings.get("reference", "")[-200:]
+    else:
+        of_person = key in ("family", "given") and "family" in siblings and "given" in siblings
+    return Label("NAME", SURE) if of_person else None
+
+
+def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: set[str]) -> Label | None:
+    """Under "name" or "patient" anything may stand, so the value must look the part."""
     role = _role(key)
-    if key.lower() == "name" or role in (_PATIENT, _PROVIDER):
-        name = read_name(view, start)
-        if name and name.end >= end - 1 and any(word.distinct for word in name.words):
-            beside_identifier = any(
-                (label := label_of_key(other)) and label.kind in ("DOB", "MRN", "SSN") for other in siblings
-            )
-            if role == _PROVIDER:
-                return Label("NAME", LIKELY)
-            if beside_identifier or (role == _PATIENT and key != "subject"):
-                return Label("NAME", SURE)
-            return Label("NAME", IN_RECORD) if len(name.words) > 1 else None
-        if (
-            role == _PATIENT
-            and " " not in view.text[start:end]
-            and sum(map(str.isdigit, view.text[start:end])) > 3
-        ):
-            return Label("MRN", SURE)
-        if key.lower() == "name" and any(
-            (label := label_of_key(other)) and label.kind == "DOB" for other in siblings
-        ):
+    if key.lower() != "name" and role not in (_PATIENT, _PROVIDER):
+        return None
+    name = read_name(view, start)
+    if name and name.end >= end - 1 and any(word.distinct for word in name.words):
+        if role == _PROVIDER:
+            return Label("NAME", LIKELY)
+        if sibling_kinds & {"DOB", "MRN", "SSN"} or (role == _PATIENT and key != "subject"):
             return Label("NAME", SURE)
-    return None
+        return Label("NAME", IN_RECORD) if len(name.words) > 1 else None
+    shape = view.shape[start:end]
+    if role == _PATIENT and " " not in shape and shape.count("0") > 3:
+        return Label("MRN", SURE)
+    return Label("NAME", SURE) if not role and "DOB" in sibling_kinds else None
 
 
 @lru_cache(maxsize=1024)  # keys of up to 64 characters, here and below: under 1 MB together
 def _role(key: str) -> str:
-    words = [
-        word
-        for word in key_words(key)
-        if word not in ("info", "data", "details", "record", "demographics", "contact")
-    ]
+    words = [word for word in key_words(key) if word not in _WRAPPERS]
     last = words[-1] if words else ""
     if last in PATIENT_ROLES or key in ("subject", "demographics"):
         return _PATIENT
@@ -188,8 +171,4 @@ def _parent(key: str) -> str:
 
 @lru_cache(maxsize=1024)
 def _is_telling(key: str) -> bool:
-    return (
-        key in ("resourceType", "reference", "family", "telecom", "identifier")
-        or _role(key) in (_PATIENT, _PROVIDER)
-        or label_of_key(key) is not None
-    )
+    return key in _FHIR_KEYS or _role(key) in (_PATIENT, _PROVIDER) or label_of_key(key) is not None

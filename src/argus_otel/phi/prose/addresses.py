@@ -8,6 +8,7 @@ from argus_otel.phi.context import CONTEXTUAL, HIGH_IN_CASE, IN_RECORD, Candidat
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import belongs_to_organisation, is_example
 from argus_otel.phi.prose.places import STATES, city_at, with_state
+from argus_otel.phi.prose.vocabulary import REGIONS
 from argus_otel.phi.view import View
 
 _STREETS = terms("street avenue ave road rd boulevard blvd lane ln parkway pkwy highway hwy terrace")
@@ -34,8 +35,9 @@ _FREE_FORM = re.compile(
     r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)"
 )
 _GAP = r"(?:,? ?\r?\n[ ,>?]{0,8}|,? {1,2})"
+_UNIT_WORD = r"(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)"
 _UNIT = re.compile(
-    rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
+    rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}{_UNIT_WORD}(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
 )
 _PART = re.compile(rf"\.?{_GAP}(?:(\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d))|([a-z][a-z'-]{{0,24}}+)(?!:))")
 _TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
@@ -94,18 +96,14 @@ def find_zip_codes(view: View) -> Iterator[Candidate]:
     """As in "Springfield, IL 62704"."""
     for code in _ZIP.finditer(view.shape):
         town = _TOWN_AND_STATE.search(view.text, max(0, code.start() - 60), code.start())
-        if town and (not town["named"] or town["named"].lower().replace(" ", "_") in lexicon.REGIONS):
-            listed = city_at(view, town.start()) and not is_example(view, town.start())
-            weight = (
-                HIGH_IN_CASE if listed and not belongs_to_organisation(view, town.start()) else CONTEXTUAL
-            )
-            yield Candidate(
-                town.start(),
-                code.end(),
-                "ADDRESS",
-                IN_RECORD if "0" in view.shape[max(0, town.start() - 30) : town.start()] else weight,
-                "town_and_zip",
-            )
+        if town and (not town["named"] or town["named"].lower().replace(" ", "_") in REGIONS):
+            start = town.start()
+            ends_address = "0" in view.shape[max(0, start - 30) : start]  # the street's rule weighs it
+            if ends_address or is_example(view, start) or belongs_to_organisation(view, start):
+                weight = IN_RECORD
+            else:
+                weight = HIGH_IN_CASE if city_at(view, start) else CONTEXTUAL
+            yield Candidate(start, code.end(), "ADDRESS", weight, "town_and_zip")
 
 
 def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Candidate:
@@ -139,7 +137,7 @@ def _last_line_end(view: View, end: int) -> int:
         ):
             break
         position = part.end()
-        if part[2] in lexicon.REGIONS or f"{previous}_{part[2]}" in lexicon.REGIONS:
+        if part[2] in REGIONS or f"{previous}_{part[2]}" in REGIONS:
             end = position
         previous = part[2]
     return end

@@ -26,8 +26,16 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import COMMON, EVERYDAY, GIVEN_NAMES, Name, describe, read_name
-from argus_otel.phi.prose.vocabulary import JARGON
+from argus_otel.phi.prose.name_reader import Name, describe, read_name
+from argus_otel.phi.prose.vocabulary import (
+    CITIES,
+    COMMON,
+    EVERYDAY,
+    GIVEN_NAMES,
+    JARGON,
+    PROPER_NOUNS,
+    REGIONS,
+)
 from argus_otel.phi.view import View
 
 # The lists of given names hold "See" and "Many" too. Of such words, only those that people go by start a name.
@@ -53,7 +61,7 @@ def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
     if not name or is_part_of_more(view, start) or names_a_thing(view, name):
         return
     first = name.words[0]
-    after_comma = view.lower.endswith((", ", ","), 0, start) and word not in lexicon.REGIONS
+    after_comma = view.lower.endswith((", ", ","), 0, start) and word not in REGIONS
     if after_comma and (first.common or (first.distinct and not lower_case)):
         yield from with_surname_first(view, name, unless_provider(view, name, PERSONAL))
     if weight := _weigh_full_name(view, name) or _weigh_given_name(view, name):
@@ -83,11 +91,11 @@ def _weigh_full_name(view: View, name: Name) -> Weight | None:
 def _weigh_given_name(view: View, name: Name) -> Weight | None:
     first = name.words[0]
     word = first.text
-    if not first.distinct or word in MONTHS or word in lexicon.PROPER_NOUNS or word in lexicon.REGIONS:
+    if not first.distinct or word in MONTHS or word in PROPER_NOUNS or word in REGIONS:
         return None
     if not name.capitalised:
         return CONTEXTUAL if first.common and len(word) > 3 else None
-    city = word in lexicon.CITIES and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
+    city = word in CITIES and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
     quoted = view.text.endswith(("'", '"'), 0, name.start)  # a string in code
     if first.ordinary or len(word) < 4 or city or quoted:
         return IN_RECORD

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, LIKELY, Candidate, Evidence, Weight
+from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, LIKELY, Candidate
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import is_example, label_before
 from argus_otel.phi.view import View
@@ -48,12 +48,14 @@ _PUBLICATION = re.compile(
     r"\b(?:effective|published|updated|revised|released|issued|guidelines?|approved)\b[^.\n]{0,16}$"
 )
 
+_CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
 
 _OVER_89 = r"(?:9\d|1[01]\d|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?)"
 _AGE = re.compile(
-    rf"(?<![\w.-])({_OVER_89}) ?-? ?(?:(?:years?|yrs?|y)[ -]{{1,2}}(?:old\b|of age)|y[./]?o[mf]?\b)"
-    rf"|\baged?\W{{1,3}}(?:is |of )?({_OVER_89})\b(?![%+-]|\.\d| (?:or|and) (?:old|over|above)| ?(?:day|month|week|to ))"
+    rf"(?=[91na])(?:(?<![\w.-])({_OVER_89}) ?-? ?(?:(?:years?|yrs?|y)[ -]{{1,2}}(?:old\b|of age)|y[./]?o[mf]?\b)"
+    rf"|\baged?\W{{1,3}}(?:is |of )?({_OVER_89})\b"
+    r"(?![%+-]|\.\d| (?:or|and) (?:old|over|above)| ?(?:day|month|week|to )))"
 )
 _AGE_BOUND = re.compile(r"\b(?:over|under|than|to|above|until|by|and|mean|median)(?: the)? $|[<>=] ?$")
 
@@ -64,21 +66,27 @@ def date_at(view: View, start: int, end: int) -> Candidate | None:
     if _TODAY.search(before):
         return None
     value = view.lower[start:end]
-    if len(value) < 6 and "/" in value:  # "7/10" is a pain score, "on 7/10" a date
-        if not _TIME_CUE.search(before) or _FRACTION.match(view.lower, end) or value in ("1/2", "2/2", "5/5"):
-            return None
+    if len(value) < 6 and "/" in value and not _is_short_date(view, before, value, end):
+        return None
     if is_example(view, start) or _PUBLICATION.search(before):
         return Candidate(start, end, "DATE", IN_RECORD, "date")
     label = label_before(view, start)
     if label and label.kind in ("DOB", "DATE"):
         return Candidate(start, end, label.kind, label.weight, "labelled_date")
-    if before.endswith(
-        ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
-    ):
+    if before.endswith(_CARE_BEFORE):
         return Candidate(start, end, "DATE", LIKELY, "date_of_care")
     if _LIKELY_BIRTH.fullmatch(value):
         return Candidate(start, end, "DATE", LIKELY, "old_date")
     return Candidate(start, end, "DATE", CONTEXTUAL, "date")
+
+
+def _is_short_date(view: View, before: str, value: str, end: int) -> bool:
+    """A pain score is "7/10", a date "on 7/10"."""
+    return (
+        bool(_TIME_CUE.search(before))
+        and not _FRACTION.match(view.lower, end)
+        and value not in ("1/2", "2/2", "5/5")
+    )
 
 
 def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
@@ -106,10 +114,8 @@ def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
 
 
 def great_age(view: View, word: str, start: int) -> Iterator[Candidate]:
-    nearby = view.lower[max(0, start - 12) : start + 12]
-    if ("9" in nearby or "10" in nearby or "11" in nearby or word == "ninety") and (
-        match := _AGE.search(view.lower, max(0, start - 12), start + 32)
-    ):
-        if not _AGE_BOUND.search(view.before(match.start(), 12)):
-            weight = Weight(None, "low", Evidence.CARE) if match[2] else LIKELY
-            yield Candidate(*match.span(match.lastindex or 0), "AGE", weight, "age_over_89")
+    match = _AGE.search(view.lower, max(0, start - 14), start + 32)
+    if match and not _AGE_BOUND.search(view.before(match.start(), 12)):
+        yield Candidate(
+            *match.span(match.lastindex or 0), "AGE", CONTEXTUAL if match[2] else LIKELY, "age_over_89"
+        )

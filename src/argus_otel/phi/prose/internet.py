@@ -25,7 +25,8 @@ _PERSONAL_PATH = re.compile(
     r"[/.](?:my)?(?:patient|portal|chart|profile|member|user|record|result|photo)s?\b.*[/=][\w-]"
 )
 _OWNER = re.compile(
-    r"\b(?:my|his|her|patient'?s?|personal|posted|shared) (?:\w+ )?(?:web ?site|site|blog|page|profile|url|photos?|files)\b"
+    r"\b(?:my|his|her|patient'?s?|personal|posted|shared) (?:\w+ )?"
+    r"(?:web ?site|site|blog|page|profile|url|photos?|files)\b"
 )
 _IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
 

@@ -8,7 +8,7 @@ from argus_otel.phi.context import CONTEXTUAL, LIKELY, SURE, Candidate, Weight
 from argus_otel.phi.labels import PROVIDER_ROLES
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.name_reader import Name, describe
-from argus_otel.phi.prose.vocabulary import JARGON, NAMED_THINGS
+from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGIONS
 from argus_otel.phi.view import View
 
 _CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
@@ -25,7 +25,9 @@ _NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
 _PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port the von new")
 _ALSO_SURNAMES = terms("law ring block")
 # "John Smith's test" is his own; "John Smith syndrome" is not.
-_NEVER_A_PATIENTS = terms("act award disease drain foundation institute law murmur prize pupil sign syndrome tear university")
+_NEVER_A_PATIENTS = terms(
+    "act award disease drain foundation institute law murmur prize pupil sign syndrome tear university"
+)
 _SURNAME_BEFORE = re.compile(r"(?<![\w'-])([A-Za-z][A-Za-z'-]{1,30}), ?$")
 
 
@@ -60,7 +62,7 @@ def names_a_thing(view: View, name: Name) -> bool:
     things = NAMED_THINGS
     if len(name.words) > 1:
         phrase = "_".join(word.text for word in name.words)
-        if phrase in lexicon.REGIONS or (not first.common and phrase in lexicon.CITIES):
+        if phrase in REGIONS or (not first.common and phrase in CITIES):
             return True
         if last.text in NAMED_THINGS and last.text not in _ALSO_SURNAMES:
             return True

@@ -5,17 +5,12 @@ from typing import NamedTuple
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.prose.dates import MONTHS
-from argus_otel.phi.prose.vocabulary import JARGON
+from argus_otel.phi.prose.vocabulary import COMMON, EVERYDAY, GIVEN_NAMES, JARGON, PROPER_NOUNS
 from argus_otel.phi.view import View
 
 MAX_WORDS = 5
 _MAX_CHARS = 120
 _MAX_MEMO = 1000
-
-# The short lists are asked most often, so they are worth holding as sets.
-GIVEN_NAMES = frozenset(lexicon.GIVEN_NAMES.read())
-COMMON = frozenset(lexicon.COMMON_NAMES.read())
-EVERYDAY = frozenset(lexicon.EVERYDAY.read())
 
 _WORD = re.compile(
     r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)"
@@ -156,15 +151,16 @@ def describe(word: str, end: int = 0) -> Word:
     plain = word.replace("'", "")
     everyday = plain in EVERYDAY
     ordinary = everyday or plain in lexicon.DICTIONARY
-    given, surname = plain in GIVEN_NAMES, plain in lexicon.SURNAMES
+    given, common = plain in GIVEN_NAMES, plain in COMMON
+    surname = (common and not given) or plain in lexicon.SURNAMES
     if not (ordinary or given or surname):
         ordinary = (
             len(plain) < 3
             or not _VOWEL.search(plain)
             or bool(_MEDICAL_ENDING.search(plain))
-            or plain in lexicon.PROPER_NOUNS
+            or plain in PROPER_NOUNS
         )
-    return Word(word, end, False, given, surname, plain in COMMON, ordinary, everyday)
+    return Word(word, end, False, given, surname, common, ordinary, everyday)
 
 
 def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> bool:

@@ -7,16 +7,17 @@ from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.dates import MONTHS
-from argus_otel.phi.prose.vocabulary import JARGON, KINDS_OF_CARE, NAMED_THINGS
+from argus_otel.phi.prose.vocabulary import CITIES, EVERYDAY, JARGON, KINDS_OF_CARE, NAMED_THINGS, REGIONS
 from argus_otel.phi.view import View
 
 FACILITY_HEADS = terms("""
     hospital hosp clinic center centre ctr infirmary hospice healthcare health medical institute pharmacy
     rehabilitation nursing associates memorial county
 """)
-PREPOSITIONS = terms(
-    "at in from near visited admitted transferred referred presented moved resident our home attended discharged relocated"
-)
+PREPOSITIONS = terms("""
+    at in from near our home resident visited admitted transferred referred presented moved attended discharged
+    relocated
+""")
 STATES = (
     "al|ak|az|ar|ca|co|ct|dc|de|fl|ga|hi|id|il|in|ia|ks|ky|la|me|md|ma|mi|mn|ms|mo|mt|ne|nv|nh|nj|nm|ny|nc|nd|oh"
     "|ok|or|pa|pr|ri|sc|sd|tn|tx|ut|vt|va|wa|wv|wi|wy"
@@ -30,14 +31,28 @@ _HEADS = FACILITY_HEADS | terms("""
 _GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS | _LINKS) - terms(
     "memorial general children's university city county"
 )
-_NEEDS_MORE = terms("health medical nursing rehabilitation memorial")  # as common in prose as in names
+_NEEDS_MORE = ("health", "medical", "nursing", "rehabilitation", "memorial")  # as common in prose as in names
 _SAINTS = terms("st saint mt mount ft")
 _NICKNAMES = terms("nyc ny la sf dc philly manhattan bronx")
 _WORD = re.compile(r"(?i:st|mt|ft|med|gen|univ)\.|[A-Za-z][A-Za-z'-]{0,40}+(?![\w(])|&")
 _AFTER_PREPOSITION = re.compile(r"(?: (?:to|of))? (?:the |our )?([a-z]+)")
 _NOT_PLACES = lexicon.FUNCTION_WORDS | terms("all home least night rest time")
-_CARE_BEFORE = re.compile(r"(?:ed|seen|surgery|care|visit|appointment|patient|up|done|stay|,) $")
-_HOME_BEFORE = re.compile(r"\b(?:lives?|living|resid(?:es|ing)|born|home) $")
+_CARE_BEFORE = (
+    "ed ",
+    "seen ",
+    "surgery ",
+    "care ",
+    "visit ",
+    "appointment ",
+    "patient ",
+    "up ",
+    "done ",
+    "stay ",
+    ", ",
+)
+_HOME_BEFORE = ("live ", "lives ", "living ", "resides ", "residing ", "born ", "home ")
+_ENDS_PLACE = lexicon.FUNCTION_WORDS | lexicon.TITLES | MONTHS
+_NEXT_WORD = re.compile(r"(?:'s)? ([a-z]+)")
 _CITY_WORDS = re.compile(r"([a-z]+)(?:\.?[ -]([a-z]+)(?:[ -]([a-z]+))?)?")
 _TO_CITY = re.compile(r", | in | of | ")
 _STATE = re.compile(rf",? (?:{STATES})\b(?: \d{{5}}(?:-\d{{4}})?\b)?")
@@ -45,106 +60,114 @@ _LOCAL = re.compile(r"(?: downtown)? (?:clinic|office|facility|branch|hospital|a
 
 
 def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
-    """As in "Mercy General Hospital": walk back from its head word to its first."""
+    """As in "Mercy General Hospital", found from its head word."""
     capitalised = view.shape.startswith("Aa", start)
     if view.text[start - 1 : start] != " " or (
-        head in _NEEDS_MORE
-        and not capitalised
-        and not _HEADS.intersection(view.lower[start : start + 24].split()[1:2])
-        and "at " not in view.before(start, 24)
+        head in _NEEDS_MORE and not capitalised and not _in_name(view, start)
     ):
         return
-    first = position = start
-    words = view.text[max(0, start - 70) : start - 1].split(" ")[-6:]
-    for written in reversed(words):
+    first = _first_word(view, start, capitalised)
+    if first == start and not view.lower.startswith(" of ", start + len(head)):
+        return
+    end, proper, _ = _read_place(view, first)
+    if view.lower.endswith(_NEEDS_MORE, first, end) and view.shape.startswith(" Aa", end):
+        return  # "Patient Health Questionnaire"
+    if end > start and (proper or (view.shape[first] == view.shape[start] and _is_named(view, first, end))):
+        yield Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")
+
+
+def _in_name(view: View, start: int) -> bool:
+    """The "medical" of "medical center" or "at boston medical", and not of "past medical history"."""
+    return not _HEADS.isdisjoint(view.lower[start : start + 24].split()[1:2]) or " at " in view.before(
+        start, 24
+    )
+
+
+def _first_word(view: View, head: int, capitalised: bool) -> int:
+    first = position = head
+    for written in reversed(view.text[max(0, head - 70) : head - 1].split(" ")[-6:]):
         opened = written.rpartition("\n")[2].lstrip("(\"'*")
         word = opened.lower()
         if not _WORD.fullmatch(opened) or (capitalised and not (opened[0].isupper() or word in _LINKS)):
             break
         position -= len(opened) + 1
         if word not in _LINKS:
-            if word in lexicon.FUNCTION_WORDS or (
-                word.endswith(("ed", "ing"))
-                and word in lexicon.DICTIONARY
-                and word not in _HEADS
-                and word != "united"
-            ):
+            if word in lexicon.FUNCTION_WORDS or _is_verb(word):
                 break
             first = position
         if opened != written:
             break
-    if first == start and not view.lower.startswith(" of ", start + len(head)):
-        return
-    end, proper, _ = _read_place(view, first)
-    if view.lower.endswith(tuple(_NEEDS_MORE), first, end) and view.shape.startswith(" Aa", end):
-        return  # "Patient Health Questionnaire"
-    if end > start and (
-        proper or (view.text[first].isupper() == view.text[start].isupper() and _is_named(view, first, end))
-    ):
-        yield Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")
+    return first
+
+
+def _is_verb(word: str) -> bool:
+    return (
+        word.endswith(("ed", "ing"))
+        and word not in _HEADS
+        and word != "united"
+        and word in lexicon.DICTIONARY
+    )
 
 
 def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]:
-    """As in "seen at Cedars-Sinai", "lives in Ann Arbor"."""
+    """As in "seen at Cedars-Sinai" and "lives in Ann Arbor"."""
     gap = _AFTER_PREPOSITION.match(view.lower, start + len(preposition))
     if not gap or gap[1] in _NOT_PLACES:
         return
     first = gap.start(1)
     if view.shape[first] == "a" and view.has_capitals_near(start):
         return
-    at_home = preposition in ("resident", "moved", "relocated") or bool(
-        _HOME_BEFORE.search(view.before(start, 10))
-    )
+    at_home = preposition in ("resident", "moved", "relocated") or view.lower.endswith(_HOME_BEFORE, 0, start)
+    passing = preposition in ("in", "near") and not at_home  # where a vignette's traveller has been
     if end := city_at(view, first):
-        weight = CONTEXTUAL if at_home or preposition not in ("in", "near") else IN_RECORD
-        yield Candidate(first, with_state(view, end), "LOCATION", weight, "city")
-    if preposition in ("in", "near", "our") and not at_home:
+        yield Candidate(
+            first, with_state(view, end), "LOCATION", IN_RECORD if passing else CONTEXTUAL, "city"
+        )
+    if passing or preposition == "our":
         return
     end, proper, headed = _read_place(view, first)
-    name = view.lower[first:end]
-    if (
-        not name
-        or name.replace(" ", "_") in lexicon.REGIONS
-        or view.lower[end : end + 14].partition(" ")[2].split(" ")[0] in NAMED_THINGS
-    ):
+    if end == first or view.lower[first:end].replace(" ", "_") in REGIONS or _describes_a_thing(view, end):
         return
     capitalised = view.shape[first] == "A" and "a" in view.shape[start:first]
-    of_care = preposition not in ("at", "from") or bool(_CARE_BEFORE.search(view.before(start, 14)))
-    if (proper and (of_care or at_home or capitalised)) or (
-        (headed or (capitalised and of_care)) and _is_named(view, first, end)
-    ):
-        weight = (
-            IN_RECORD
-            if preposition == "from" and not headed
-            else CONTEXTUAL
-            if of_care or headed
-            else Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
-        )
+    of_care = preposition not in ("at", "from") or view.lower.endswith(_CARE_BEFORE, 0, start)
+    by_its_words = proper and (of_care or at_home or capitalised)
+    if by_its_words or ((headed or (capitalised and of_care)) and _is_named(view, first, end)):
+        if preposition == "from" and not headed:
+            weight = IN_RECORD
+        elif of_care or headed:
+            weight = CONTEXTUAL
+        else:
+            weight = Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
         yield Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care")
 
 
 def city_at(view: View, start: int) -> int:
     """The end of the listed city that starts here, or 0."""
-    match = _CITY_WORDS.match(view.lower, start)
-    if not match:
-        return 0
-    for size in range(match.lastindex or 0, 0, -1):
-        name, end = "_".join(match.groups()[:size]), match.end(size)
-        if name in lexicon.CITIES or (name in _NICKNAMES and view.text[start].isupper()):
-            following = view.lower[end : end + 16].removeprefix("'s").split()[:1]
-            if following and following[0].strip(".,?") in NAMED_THINGS:
+    for name, end in _phrases(view, start):
+        if name in CITIES or (name in _NICKNAMES and view.text[start].isupper()):
+            if _describes_a_thing(view, end):
                 return 0
-            if (
-                size > 1
-                or name not in lexicon.DICTIONARY
-                or (
-                    view.shape.startswith("Aa", start)
-                    and (name not in lexicon.EVERYDAY or with_state(view, end) > end)
-                )
-            ):
+            by_capital = view.shape.startswith("Aa", start) and (
+                name not in EVERYDAY or with_state(view, end) > end
+            )
+            if by_capital or name not in lexicon.DICTIONARY:
                 local = _LOCAL.match(view.lower, end)
                 return local.end() if local else end
     return 0
+
+
+def _phrases(view: View, start: int) -> list[tuple[str, int]]:
+    """The three, two and one words here as the lists write them, each with its end."""
+    if not (match := _CITY_WORDS.match(view.lower, start)):
+        return []
+    words = match.groups()
+    return [("_".join(words[:size]), match.end(size)) for size in range(match.lastindex or 0, 0, -1)]
+
+
+def _describes_a_thing(view: View, end: int) -> bool:
+    """As in "Framingham score"."""
+    following = _NEXT_WORD.match(view.lower, end)
+    return following is not None and following[1] in NAMED_THINGS
 
 
 def with_state(view: View, end: int) -> int:
@@ -154,11 +177,8 @@ def with_state(view: View, end: int) -> int:
         shouted = view.text[state.end() - len(code)].isupper() and view.shape[end - 1] == "a"
         if shouted or len(code) > 2 or (state[0][0] == "," and code not in lexicon.FUNCTION_WORDS):
             return state.end()
-    if view.text.startswith(", ", end) and (match := _CITY_WORDS.match(view.lower, end + 2)):
-        for size in range(match.lastindex or 0, 0, -1):
-            if "_".join(match.groups()[:size]) in lexicon.REGIONS:
-                return match.end(size)
-    return end
+    phrases = _phrases(view, end + 2) if view.text.startswith(", ", end) else []
+    return next((last for name, last in phrases if name in REGIONS), end)
 
 
 def _with_city(view: View, end: int) -> int:
@@ -169,7 +189,7 @@ def _with_city(view: View, end: int) -> int:
 def _is_named(view: View, start: int, end: int) -> bool:
     """Whether the words pick out one place, as "Valley Clinic" does and "Pain Clinic" does not."""
     words = view.lower[start:end].split()
-    return not _GENERIC.issuperset(words) and (len(words) > 1 or words[0] not in lexicon.EVERYDAY)
+    return not _GENERIC.issuperset(words) and (len(words) > 1 or words[0] not in EVERYDAY)
 
 
 def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
@@ -184,31 +204,18 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
             break
         word = match[0].lower().rstrip(".")
         stem = word.removesuffix("'s").rstrip("'")
+        lacks_capital = capitals and not match[0][0].isupper()
         if word in _HEADS and (end > start or pending or match[0][0].isupper() or word == "university"):
-            if (
-                capitals
-                and match[0].islower()
-                and word not in FACILITY_HEADS
-                and word not in ("office", "facility", "med")
-            ):
+            if lacks_capital and word not in FACILITY_HEADS and word not in ("office", "facility", "med"):
                 break
             end, pending = match.end(), 0
             headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
         elif word in _LINKS and position > start and not (headed and word != "of"):
             pending += 1
-        elif (
-            word in lexicon.FUNCTION_WORDS
-            or word in lexicon.TITLES
-            or word in MONTHS
-            or (stem in JARGON and not pending and end > start)
-        ) or (capitals and not match[0][0].isupper()):
+        elif lacks_capital or word in _ENDS_PLACE or (stem in JARGON and not pending and end > start):
             break
         else:
-            unusual = saint or (
-                stem not in JARGON
-                and len(stem) > 2
-                and any(part not in lexicon.DICTIONARY for part in stem.split("-"))
-            )
+            unusual = saint or _is_unusual(stem)
             if headed and not (pending and (capitals or unusual)):
                 break
             if capitals or (unusual and pending < 2):
@@ -221,3 +228,9 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
             break
         position = match.end() + 1
     return end, proper, headed
+
+
+def _is_unusual(word: str) -> bool:
+    if len(word) < 3 or word in EVERYDAY or word in JARGON:
+        return False
+    return any(part not in lexicon.DICTIONARY for part in word.split("-"))

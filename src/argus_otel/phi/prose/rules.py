@@ -6,6 +6,7 @@ from functools import cache
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import Candidate
 from argus_otel.phi.prose import addresses, bare_names, cued_names, dates, places
+from argus_otel.phi.prose.ids import find_ids
 from argus_otel.phi.prose.internet import find_internet
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View
@@ -51,6 +52,7 @@ def find_in_prose(view: View) -> list[Candidate]:
         found += bare_names.unlisted_names(view, named)
     if "0" in view.shape:
         found += find_numbers(view)
+        found += find_ids(view)
         found += addresses.find_zip_codes(view)
     found += find_internet(view)
     return found

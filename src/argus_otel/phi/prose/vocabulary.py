@@ -1,7 +1,19 @@
-"""Words of healthcare and software that look like names or places and are in no dictionary."""
+"""The word sets of the prose rules."""
 
-from argus_otel.phi.lexicon import terms
+from argus_otel.phi.lexicon import terms, word_set
 
+EVERYDAY = word_set("everyday")
+GIVEN_NAMES = word_set("given_names")
+COMMON = word_set("common_names")
+"""The given names and surnames that many people have."""
+PROPER_NOUNS = word_set("proper_nouns")
+"""Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
+CITIES = word_set("cities")
+"""With "_" between their words, like `REGIONS`."""
+REGIONS = word_set("regions")
+"""States, countries and continents, which identify nobody."""
+
+# Words of healthcare and software that look like names or places, and are in no dictionary.
 JARGON = terms("""
     abd abg abn abx ace acei acl acs adhd adl adls afib aicd aids aka aki als alt aml ami ams ana anc apap appt
     approx aptt ards arni asa asap ascvd ast auth avg bid bilat bipap bmi bmp bph bun cabg cad cath cbc ccu chemo

@@ -1,0 +1,106 @@
+"""Ids known by the label before them, or by their mix of letters and digits."""
+
+import re
+from collections.abc import Iterator
+
+from argus_otel.phi.checksums import is_iban, is_vin
+from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, PERSONAL, SURE, Candidate
+from argus_otel.phi.labels import Label
+from argus_otel.phi.prose.cues import is_example, label_before
+from argus_otel.phi.prose.dates import date_at
+from argus_otel.phi.prose.numbers import CODE_CUE, NOT_IDS, Shape, any_of, digits_of, weigh_phone
+from argus_otel.phi.view import View
+
+_MBI_LETTER = "[ac-hjkmnp-rt-y]"
+_MBI_ANY = "[0-9ac-hjkmnp-rt-y]"
+ID_SHAPES = {
+    "medicare_id": Shape(
+        "MEMBER_ID", SURE, rf"[1-9](?:{_MBI_LETTER}{_MBI_ANY}\d-?){{2}}{_MBI_LETTER}{{2}}\d\d"
+    ),
+    "iban": Shape("ACCOUNT", PERSONAL, r"[a-z]{2}\d\d[a-z0-9]{4}\d{7}[a-z0-9]{0,16}", is_iban),
+    "vin": Shape("VEHICLE_ID", PERSONAL, r"[1-5j-z][a-hj-npr-z][a-hj-npr-z0-9]{10}\d{5}", is_vin),
+    "prefixed_mrn": Shape("MRN", SURE, r"mrn-?[a-z-]{0,6}\d{4}[a-z0-9-]*"),
+    "prefixed_claim": Shape("CLAIM", PERSONAL, r"(?:clm|claim)-?\d[\d-]{4,}[a-z0-9-]*"),
+    "id_in_record": Shape(
+        "ID",
+        IN_RECORD,
+        r"[a-z]{1,5}-?\d{6,12}(?:-?[a-z0-9]{1,3})?|\d{7,12}[a-z]{0,2}|[a-z]{1,4}-\d{4,5}-?\d{2,6}|\d{3}-\d{3}-\d{3}",
+    ),
+}
+
+
+_ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?!0-aaa)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
+_ID = re.compile(any_of(ID_SHAPES))
+_MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
+_PHONE_START = re.compile(r"(?:0[ ).-]{0,2}){7}")
+_PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
+_LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
+_QUANTITY = re.compile(
+    r"\.\d|,\d{3}\b|%|-? ?(?:mg|mcg|ml|g|kg|ms|units?|iu|cells|copies|bytes|tokens|times|days|years?|usd|dollars)\b"
+)
+_CALL_CUE = re.compile(r"\b(?:call|text|reach|reached|contact|messages?|number)(?: \w+){0,3}\W{1,3}$")
+
+
+def find_ids(view: View) -> Iterator[Candidate]:
+    """Each word with digits is found from its first digit, then widened to the letters before it."""
+    for tail in _ID_TAIL.finditer(view.shape):
+        window = max(0, tail.start() - 24)
+        start = window + len(view.shape[window : tail.start() + 1].rstrip("0aA-"))
+        value = view.lower[start : tail.end()].lstrip("-")
+        if len(value) > 3 or (len(value) == 3 and view.shape.startswith((" 00", ".00"), tail.end())):
+            start, value = tail.end() - len(value), value.rstrip("-")
+            if not _is_quantity(view, start, start + len(value)) and (candidate := _id(view, start, value)):
+                yield candidate
+
+
+def _is_quantity(view: View, start: int, end: int) -> bool:
+    if view.text.endswith("$", 0, start):
+        return True
+    return bool(_QUANTITY.match(view.lower, end)) and not view.shape.startswith(".00.0", end)
+
+
+def _id(view: View, start: int, value: str) -> Candidate | None:
+    end = start + len(value)
+    digits = view.shape.count("0", start, end)
+    label = label_before(view, start, looks_like_id=digits > 5 or (digits > 3 and value[0].isalpha()))
+    if not label and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):  # "MRN: AB 1234"
+        label = label_before(view, prefix.start())
+        start = prefix.start() if label else start
+    if label and label.kind not in NOT_IDS:
+        return _labelled(view, start, end, label)
+    if len(value) > 6 and (match := _ID.fullmatch(value)):
+        rule = match.lastgroup or ""
+        kind, weight, _, check = ID_SHAPES[rule]
+        if check(value) and not _is_code(view, start, value) and not is_example(view, start):
+            return Candidate(start, end, kind, weight, rule)
+    if value[0].isdigit() and _PHONE_START.match(view.shape, start) and _CALL_CUE.search(view.before(start)):
+        return _labelled(view, start, end, Label("PHONE", LIKELY))
+    return None
+
+
+def _is_code(view: View, start: int, value: str) -> bool:
+    """A trial's or a variant's number, a clinical code, or the end of a decimal."""
+    if value.startswith(("nct", "rs")) or view.shape.endswith("0.", 0, start):
+        return True
+    return bool(CODE_CUE.search(view.before(start, 24)))
+
+
+def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | None:
+    kind, weight = label
+    if kind in ("DOB", "DATE"):
+        return date_at(view, start, end) if view.shape[start:end] in ("000000", "00000000") else None
+    if kind in ("PHONE", "FAX"):
+        start -= view.text[start - 1 : start] in ("(", "+")
+        groups = _PHONE_GROUPS.match(view.lower, start)
+        if not groups or not 7 <= len(digits_of(groups[0])) <= 15:
+            return None
+        phone = Candidate(start, groups.end(), kind, weight, "labelled_phone")
+        return weigh_phone(view, phone, label if weight is not LIKELY else None)
+    if more := _MORE_GROUPS.match(view.lower, end):
+        end = more.end()
+    value = view.lower[start:end]
+    if len(value) == 4 and value[:2] in ("19", "20") and kind not in ("MRN", "SSN"):  # "Medicare 2024"
+        return None
+    if kind == "ZIP":
+        weight = HIGH_IN_CASE
+    return Candidate(start, end, kind, IN_RECORD if is_example(view, start) else weight, "labelled_id")
