@@ -47,14 +47,19 @@ _NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| (?!wh|it |th|how|who)\S+ (?
 def has_material(text: str) -> bool:
     position = 0
     while piece := _PIECE.search(text, position):
-        start = piece.start()
-        if (start and text[start - 1] in "</ \"'" and (frame := _FRAME.match(text, start - 1))) or ("{" in text[start : start + 90] and (frame := _FRAME.match(text, start))):
+        if frame := _frame_at(text, piece.start()):
             position = frame.end()
         elif _states(piece[0]):
             return True
         else:
             position = piece.end()
     return False
+
+
+def _frame_at(text: str, start: int) -> re.Match[str] | None:
+    if start and text[start - 1] in "</ \"'" and (frame := _FRAME.match(text, start - 1)):
+        return frame
+    return _FRAME.match(text, start) if "{" in text[start : start + 90] else None
 
 
 def _states(piece: str) -> bool:
