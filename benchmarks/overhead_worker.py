@@ -57,13 +57,19 @@ class Contender:
 
     def _instrument(self):
         from argus_otel import ArgusInstrumentor
+        from argus_otel.telemetry import distribution
         from argus_otel.telemetry.logs_api import logs, sdk_logs
         from argus_otel.telemetry.sdk_internals import span_processors
 
         logs.set_logger_provider(sdk_logs.LoggerProvider())
         ArgusInstrumentor().instrument(**OURS[self.name])
-        # A conversation's run ends minutes after its last call. Ending it now puts that work in the bill.
-        self.settle = span_processors(self.provider)[0].shutdown
+
+        def settle():
+            """A conversation's run ends minutes later, and histograms fill each second. Both go in the bill."""
+            span_processors(self.provider)[0].shutdown()
+            distribution.flush_all()
+
+        self.settle = settle
 
     def prepare(self, client, workload, units, seed):
         """Returns the work, with all inputs made beforehand, and how many calls it holds."""

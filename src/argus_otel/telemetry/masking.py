@@ -24,6 +24,7 @@ _MAX_FIELDS = 2048  # about 1 MB, of keys that hold no identifier
 _MAX_KEY_LENGTH = 200
 _MAX_CACHED_FINDINGS = 1
 _SHORTEST_NUMBER = 10_000
+_OUR_PREFIXES = ("argus.", "gen_ai.", "server.", "code.")
 
 # Reading an enum's member costs as much as all else that most attributes need.
 _KEEP, _STRUCTURAL = Rule.KEEP, Rule.STRUCTURAL
@@ -58,6 +59,8 @@ class Masker:
             config.known or config.patterns or config.recognizers or config.allow
         )
         self._fields: dict[str, Field] = {}
+        self._ours: set[str] = set()
+        """Keys whose values, on our own spans, only we make."""
         self._found: dict[int, Sequence[Finding]] = {}
         self._any_text = Field("", Rule.TEXT, None, self.text)
 
@@ -101,14 +104,18 @@ class Masker:
         if field.key == key and len(key) <= _MAX_KEY_LENGTH:
             if len(self._fields) >= _MAX_FIELDS:
                 self._fields.clear()
+                self._ours.clear()
             self._fields[key] = field
+            if rule is _KEEP or (rule is _STRUCTURAL and key.startswith(_OUR_PREFIXES)):
+                self._ours.add(key)
         return field
 
-    def changes(self, attributes: Mapping[str, Any]) -> dict[str, Any]:
+    def changes(self, attributes: Mapping[str, Any], ours: bool = False) -> dict[str, Any]:
         """The masked value of each attribute that cannot stay as it is. Content is listed, but not masked."""
         changes = {}
         fields = self._fields
-        for key, value in attributes.items():
+        for key in attributes.keys() - self._ours if ours else attributes:
+            value = attributes[key]
             field = fields.get(key) or self.field(key)
             rule = field.rule
             if (rule is _STRUCTURAL and not (type(value) is str and " " in value)) or rule is _KEEP:
@@ -130,22 +137,22 @@ class Masker:
             return field.mask(value)
         if value is None or isinstance(value, bool):
             return value
-        if isinstance(value, int | float):
+        if isinstance(value, (int, float)):
             if not field.kind and (isinstance(value, float) or value < _SHORTEST_NUMBER):
                 return value
             # A bare number is mostly a count. Only the key or an earlier request makes it an identifier.
             digits = str(value)
             masked = field.mask(digits) if field.kind else mask(digits, recent.values.find(digits))
             return value if masked == digits else masked
-        if isinstance(value, bytes | bytearray):
+        if isinstance(value, (bytes, bytearray)):
             text = value.decode(errors="surrogateescape")
             masked = field.mask(text)
             return value if masked == text else masked.encode(errors="surrogateescape")
         if depth >= MAX_DEPTH:
             return UNSCANNED
-        if isinstance(value, Mapping):
+        if type(value) is not tuple and isinstance(value, Mapping):
             return self._map(path, field, value, depth + 1)
-        if isinstance(value, Sequence):
+        if type(value) is tuple or isinstance(value, Sequence):
             items = tuple([self._value(path, field, item, depth + 1) for item in value])
             return value if all(map(is_, items, value)) else items
         return field.mask(str(value))  # as an exporter would write it

@@ -29,25 +29,25 @@ class RecentValues:
     def forget(self) -> None:
         self._older: KnownValues | None = None
         self._younger: KnownValues | None = None
-        self._requests: set[int] = set()
         self._misses: set[int] = set()
         """Hashes of texts that hold none of the values. Telemetry repeats itself."""
         self._since = time.monotonic()
 
     def remember(self, known: KnownValues) -> None:
-        if not known or (request := hash(known.fingerprint)) in self._requests:
+        younger = self._younger
+        if not known or (younger is not None and not known.beyond(younger)):
             return
         with self._lock:
-            if max(len(self._younger or ()), len(self._requests)) >= VALUES:
+            if len(self._younger or ()) >= VALUES:
                 self._age()
             if self._older is None:
                 self._older, self._since = type(known)(), time.monotonic()
             if self._younger is None:
                 self._younger = type(known)()
-            self._older.update(known)
-            self._younger.update(known)
-            self._requests.add(request)
+            news = known.beyond(self._younger)
+            self._older.update(news)
             self._misses = set()
+            self._younger.update(news)  # last, since another thread that sees them here returns at once
 
     def find(self, text: str) -> list[Finding]:
         misses, older = self._misses, self._older  # in this order, so that a stale miss lands in a stale set
@@ -67,7 +67,7 @@ class RecentValues:
 
     def _age(self) -> None:
         self._older, self._younger = self._younger, None
-        self._requests, self._since = set(), time.monotonic()
+        self._since = time.monotonic()
 
     def renew_lock(self) -> None:
         self._lock = threading.RLock()

@@ -35,6 +35,8 @@ _RULES = {
       | (service|host|os|k8s|cloud|container|telemetry|otel|deployment|thread)\.(name|id|version|[\w.]+\.name)
       | (feature_flag|vcs)\.provider\.name | process\.\w*user\.name
       | [\w.]+[._](size|count|length|bytes|duration|ms|pid)
+      | argus\.(attempts|stream\.closed_early|phi\.(response_)?clean|outcome\.correct)
+      | argus\.run\.(calls|steps|(recovered_)?faults|asf|err|exact|escalated|partial)
       | rpc\.(system|service|method) | db\.(system(\.name)?|name|namespace|operation\.name|collection\.name)
       | (error|exception)\.type | exception\.escaped | code\.(line\.number|lineno) | event\.name
       | gen_ai\.(operation\.name | provider\.name | system | (response|tool\.call)\.id | (output|tool)\.type

@@ -94,7 +94,7 @@ class Scrubber:
 
     def _attributes(self, attributes: Mapping[str, Any], scope: str) -> Mapping[str, Any]:
         """The same object when nothing has to change."""
-        changes = self._masker.changes(attributes)
+        changes = self._masker.changes(attributes, ours=scope == names.SCOPE)
         if not changes:
             return attributes
         scrubbed = {}

@@ -3,12 +3,14 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
+from types import SimpleNamespace
 from typing import Any
 
 from opentelemetry import metrics, trace
 from opentelemetry.attributes import BoundedAttributes
 from opentelemetry.metrics import _internal as metrics_api
-from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics import Histogram, MeterProvider
+from opentelemetry.sdk.metrics._internal import _view_instrument_match as view_matches
 from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.sdk.util import BoundedList
@@ -18,6 +20,7 @@ from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.sampler import RecordUnsampled
 
 _SCALARS = frozenset({str, int, float, bool})
+_SCALARS_AND_TUPLE = _SCALARS | {tuple}
 
 
 def once_real(undo: ExitStack, kind: str, provider: object, attach: Callable[[Any], None]) -> None:
@@ -156,6 +159,43 @@ def set_events_and_links(span: ReadableSpan, events: Iterable[Event], links: Ite
         new = BoundedList.from_seq(None, list(items))
         new.dropped = getattr(getattr(span, field), "dropped", 0)
         setattr(span, field, new)
+
+
+def add_attributes(span: Any, attributes: dict[str, Any]) -> None:
+    """`set_attributes`, without the SDK's check of each value where it could change nothing.
+
+    Keys are ours, and a tuple must hold only scalars.
+    """
+    held = getattr(span, "_attributes", None)
+    if (
+        type(held) is BoundedAttributes
+        and span._end_time is None
+        and held.max_value_len is None
+        and (held.maxlen is None or len(held._dict) + len(attributes) <= held.maxlen)
+        and _SCALARS_AND_TUPLE.issuperset(map(type, attributes.values()))
+    ):
+        held._dict.update(attributes)
+    else:
+        span.set_attributes(attributes)
+
+
+def record_many(histogram: Any, values: list[float], attributes: dict[str, str]) -> None:
+    """`record` for each value, with no exemplar. Finding the series is most of its cost, and is done once."""
+    real = getattr(histogram, "_real_instrument", None) or histogram
+    if not (isinstance(real, Histogram) and real._is_enabled()):
+        for value in values:
+            histogram.record(value, attributes)
+        return
+    measurement: Any = SimpleNamespace()
+    consumer: Any = real._measurement_consumer
+    for storage in consumer._reader_storages.values():
+        for match in storage._get_or_init_view_instrument_match(real):
+            keys = match._view._attribute_keys
+            kept = {key: attributes[key] for key in attributes if keys is None or key in keys}
+            with match._lock:
+                series = match._get_or_create_aggregation(view_matches._hash_attributes(kept), kept)
+                for measurement.value in values:
+                    series.aggregate(measurement, False)
 
 
 def restart_metrics_in_child(provider: MeterProvider, scope: str) -> None:
