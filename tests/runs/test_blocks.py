@@ -85,6 +85,23 @@ def test_decorators_of_every_kind_of_function(argus, caplog):
     assert not caplog.records
 
 
+def test_a_generator_that_is_resumed_in_other_contexts(argus, caplog):
+    capture = argus()
+
+    @workflow
+    def claim():
+        with agent("coder"):
+            yield call(capture)
+            yield call(capture)
+        yield call(capture)
+
+    generator = claim()
+    for _ in range(4):
+        copy_context().run(next, generator, None)
+    assert [spend.agent for spend in finished(capture)[0].calls] == ["coder", "coder", None]
+    assert not caplog.records
+
+
 def test_errors_pass_through_and_leave_no_text(argus):
     capture = argus(scrub="off")
     with pytest.raises(KeyError), workflow("claim"), tool("lookup"):
@@ -197,13 +214,18 @@ def test_a_block_abandoned_to_the_garbage_collector(argus):
     @workflow
     def claim():
         call(capture)
-        yield
+        try:
+            yield
+        finally:
+            seen.append(current_scope().in_run)
 
+    seen = []
     cycle = [claim()]
     next(cycle[0])
     cycle.append(cycle)
     del cycle
     gc.collect()
+    assert seen == [False]  # a change of context within a collection can crash the interpreter
     assert [(run.cost, run.partial) for run in finished(capture)] == [(1, None)]
 
 

@@ -49,24 +49,24 @@ class Block:
         self.case_hash = case_hash
         self.tenant = tenant
         # By thread or task, since one block may be entered in several at once.
-        self._entered: dict[int, list[tuple[_Visit, Any]]] = {}
+        self._entered: dict[int, list[_Visit]] = {}
 
     def __enter__(self) -> Step:
         if self.name is None:
             raise TypeError(f"{self.role.name.lower()}() needs a name, except as a decorator")
         visit = _Visit(self, self.name)
-        self._entered.setdefault(_flow(), []).append((visit, context.attach(visit.context)))
+        self._entered.setdefault(_flow(), []).append(visit)
+        visit.resume()
         return visit.step
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         flow = _flow()
         if flow not in self._entered:  # a generator that is finished elsewhere
             flow = next(iter(self._entered))
-        visit, token = self._entered[flow].pop()
+        visit = self._entered[flow].pop()
         if not self._entered[flow]:
             del self._entered[flow]
-        if _is_within(visit.step):
-            context.detach(token)
+        visit.suspend()
         visit.end(error)
 
     async def __aenter__(self) -> Step:
@@ -132,7 +132,7 @@ class _Visit:
 
     def __init__(self, block: Block, name: str) -> None:
         self._role = block.role
-        self.context = context.get_current()
+        self._inside = self._outside = context.get_current()
         self.step = Step(trace.INVALID_SPAN, None, scope.Scope(), None)
         self._is_root = False
         with contained("runs"):
@@ -163,7 +163,7 @@ class _Visit:
         if node := scope.node_of(span):
             node.scope = inner
         self.step = Step(span, id, inner, outer_step)
-        self.context = context.set_value(scope.STEP, self.step, current)
+        self._inside = context.set_value(scope.STEP, self.step, current)
 
     def __enter__(self) -> "_Visit":
         return self
@@ -171,15 +171,28 @@ class _Visit:
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         self.end(error)
 
+    def resume(self) -> None:
+        # The garbage collector may have interrupted a change of context, and a second one crashes CPython.
+        if not background.in_finalizer():
+            self._outside = context.get_current()
+            context.attach(self._inside)
+
+    def suspend(self) -> None:
+        """No token is used, since a generator may go on in another thread or task, where it would be void."""
+        step = None if background.in_finalizer() else scope.current_step()
+        while step is not None and step is not self.step:
+            step = step.outer
+        if step is not None:
+            self._inside = context.get_current()  # a generator may hold spans of its own across a yield
+            context.attach(self._outside)
+
     @contextmanager
     def current(self) -> Iterator[None]:
-        """A generator may hold spans of its own open across a yield, so what it leaves is kept."""
-        token = context.attach(self.context)
+        self.resume()
         try:
             yield
         finally:
-            self.context = context.get_current()
-            context.detach(token)
+            self.suspend()
 
     def returned(self, result: Any) -> Any:
         if self._role is Role.TOOL and isinstance(result, str):
@@ -194,27 +207,20 @@ class _Visit:
             if error is not None and not quiet:
                 self._fail(type(error).__qualname__)
             span, step = self.step.span, weakref.ref(self.step)
-            del self.step, self.context
+            del self.step, self._inside
+            if background.in_finalizer():
+                background.later(span.end, time.time_ns())
+                return
             if self._is_root and (node := scope.node_of(span)):
                 # A task that has yet to start holds the step, and so does code that may record an outcome.
                 node.lingers = step() is not None
                 scope.latest.set(node)
-            if background.in_finalizer():
-                background.later(span.end, time.time_ns())
-            else:
-                span.end()
+            span.end()
 
     def _fail(self, error_type: str) -> None:
         """The error's text may quote a patient's data, so only its type is kept."""
         self.step.span.set_attribute(semconv.ERROR_TYPE, error_type)
         self.step.span.set_status(StatusCode.ERROR)
-
-
-def _is_within(step: Step) -> bool:
-    current = scope.current_step()
-    while current is not None and current is not step:
-        current = current.outer
-    return current is step
 
 
 def _flow() -> int:
