@@ -19,6 +19,7 @@ SHORT = [
 HOSTILE = [
     "a", "1", "A", " ", "\\", '"', "1-", "1 ", "a@", "é", "\\u00e9", "{", '{"mrn":', '"mrn":[1,', "PID|", "NM1*IL*",
     "Mr. ", "John ", "Aa ", "patient ", "at ", "mrn,dob\n", "<a ", "123-45-6789 ", "http://", ", abc",
+    "\"dob\":'x ", '"patient":"a",', ",", "\n", "Al ", "[", "1,", "12 Elm St ", "Mercy Hospital ", "May 3 ",
 ]  # fmt: skip
 FIRST_USE = """
 import resource, time

@@ -74,6 +74,15 @@ def test_a_fhir_resource_gives_away_its_subject():
     assert json.loads(masked(text))["subject"] == {"reference": "Patient/[MRN]", "display": "[NAME]"}
 
 
+def test_padded_values_and_names_that_are_words():
+    text = '{"patient_name": " Minh Than  ", "mrn": ["a\\\\", 77120], "last_name": "the family name"}'
+    assert json.loads(masked(text)) == {
+        "patient_name": " [NAME]  ",
+        "mrn": ["a\\", "[MRN]"],
+        "last_name": "the family name",
+    }
+
+
 def test_json_that_was_cut_short():
     assert (
         masked('{"patient": {"name": "zorblat quuxley", "notes": "lon')

@@ -14,8 +14,9 @@ TOKEN = re.compile(rf"\[{KIND}_TOKEN_[0-9A-F]{{16}}\]")
 
 # A run of JSON numbers after a key, a string or an opening bracket. Group 1 is the quote at that depth,
 # for JSON up to four strings deep.
+_CLOSING_QUOTE = r'(?<![\\\[])(?<!"[:,])(?<!"[:,] )(\\{0,15}+")'
 _JSON_NUMBERS = re.compile(
-    r'(?:(?<!\\)(\\{0,15}+")\s*+[:,]|\A\s*+\[|[}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++'
+    rf"(?:{_CLOSING_QUOTE}\s*+[:,]|\A\s*+\[|[}}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++"
 )
 _NUMBER = re.compile(r"-?\d[\d.]*+(?:[eE][+-]?\d+)?+")
 _AFTER_VALUE = re.compile(r"(?:\s|\\++[nrt])*+[,}\]]")
@@ -85,7 +86,8 @@ def _json_numbers(text: str) -> list[tuple[int, int, str]]:
     numbers = []
     quote = '"' if text.lstrip().startswith("[") else ""
     for run in _JSON_NUMBERS.finditer(text):
-        quote = run[1] or quote
+        if run[1]:  # of the backslashes, 0, 1, 3, 7 or 15 escape the quote, and the rest end the string
+            quote = run[1][-(len(run[1]) & -len(run[1])) :]
         for number in _NUMBER.finditer(text, run.start(), run.end()):
             if quote and _AFTER_VALUE.match(text, number.end()):
                 numbers.append((number.start(), number.end(), quote))

@@ -121,10 +121,12 @@ ORGANISATIONS = terms("""
     payer payor office clinic hospital facility pharmacy organization company vendor support appeals billing
     department desk hotline helpline services
 """)
+_THINGS = ORGANISATIONS | terms("service product drug plan repo repository file class model test")
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
-_PLACEHOLDERS = FUNCTION_WORDS - {"will", "may", "an", "he", "do", "to", "so", "a", "i", "s"} | terms(
-    "name string str text unknown redacted required optional value object integer number patient nan"
-)
+_PLACEHOLDERS = terms("""
+    name string str text unknown redacted required optional value object integer number patient nan null none
+    true false total the
+""")
 
 
 def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
@@ -186,7 +188,7 @@ def _label_of_key(key: str) -> Label | None:
         label = Label("NAME", PERSONAL)
     elif not label and words[-1:] in (["first"], ["last"]) and owners & PATIENT_ROLES:
         label = Label("NAME", SURE)
-    if not label:
+    if not label or (words[-2:] == ["full", "name"] and not _THINGS.isdisjoint(words[:-2])):
         return None
     if owners & PROVIDER_ROLES:
         return Label(label.kind, LIKELY if label.kind in ("NAME", "NPI") else IN_RECORD)
@@ -203,6 +205,10 @@ def fits(kind: str, value: str) -> bool:
     if len(value) > 200 or any(mark in value for mark in "{}<>[]$"):
         return False
     words = value.lower().split()
+    written = set(value.split()) - {"will", "may", "an", "he", "do", "to", "so", "a", "i", "s"}
+    describes = not (
+        _PLACEHOLDERS.isdisjoint(words) and FUNCTION_WORDS.isdisjoint(written)
+    )  # "Than" is a name
     digits = sum(map(str.isdigit, value))
     match kind:
         case "NAME":
@@ -212,13 +218,13 @@ def fits(kind: str, value: str) -> bool:
                 and "/" not in value
                 and (value[:1].isalpha() or value.startswith("??"))
             )
-            return plain and len(words) <= 6 and _PLACEHOLDERS.isdisjoint(words)
+            return plain and len(words) <= 6 and not describes
         case "LOCATION":
             return (
                 len(words) <= 8 and any(map(str.isalnum, value)) and words[0] not in _PLACEHOLDERS - {"the"}
             )
         case "ADDRESS":
-            return len(words) > 1 and (digits > 0 or _PLACEHOLDERS.isdisjoint(words))
+            return len(words) > 1 and (digits > 0 or not describes)
         case "EMAIL":
             return "@" in value and len(words) == 1
         case "AGE":
@@ -227,4 +233,4 @@ def fits(kind: str, value: str) -> bool:
             return digits >= 3 and len(words) <= 5 and len(value) > 4
         case "PHONE" | "FAX":
             return digits >= 7 and len(words) <= 6
-    return digits >= 1 and len(value) >= 3 and len(words) <= 4 and _PLACEHOLDERS.isdisjoint(words)
+    return digits >= 1 and len(value) >= 3 and len(words) <= 4 and not describes

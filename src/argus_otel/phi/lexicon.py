@@ -20,7 +20,8 @@ class WordList:
 
     def __contains__(self, word: str) -> bool:
         if not self._lines:
-            self._lines = [f" {line} " for line in self._path.read_text("ascii").splitlines()]
+            with self._path.open(encoding="ascii") as file:
+                self._lines = [f" {line.rstrip()} " for line in file]
         return f" {word} " in self._lines[bisect(self._lines, f" {word}!") - 1]
 
 

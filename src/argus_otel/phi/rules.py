@@ -1,28 +1,33 @@
 """All built-in rules over one text."""
 
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
 from argus_otel.phi.context import Candidate, weigh
 from argus_otel.phi.finding import Finding
-from argus_otel.phi.formats.hl7 import find_in_hl7
-from argus_otel.phi.formats.json_fields import find_in_json
-from argus_otel.phi.formats.tables import find_in_tables, find_in_xml
-from argus_otel.phi.formats.x12 import find_in_x12
 from argus_otel.phi.prose.rules import find_in_prose
 from argus_otel.phi.view import View
 
 
 def find_builtin(view: View) -> list[Finding]:
-    """A format is read only where the text has its marks. Offsets are the view's."""
+    """A format is loaded and read only where the text has its marks. Offsets are the view's."""
     text = view.text
     candidates: list[Candidate] = []
     if ":" in text and ('"' in text or "':" in text):
-        candidates += find_in_json(view)
+        candidates += _format("json_fields").find_in_json(view)
     if "|" in text:
-        candidates += find_in_hl7(view)
+        candidates += _format("hl7").find_in_hl7(view)
     if "*" in text or ("|" in text and "NM1|" in text):
-        candidates += find_in_x12(view)
+        candidates += _format("x12").find_in_x12(view)
     if "\n" in text:
-        candidates += find_in_tables(view)
+        candidates += _format("tables").find_in_tables(view)
     if "<" in text:
-        candidates += find_in_xml(view)
+        candidates += _format("tables").find_in_xml(view)
     candidates += find_in_prose(view)  # last, so that where both find a value, its structure names it
     return weigh(view, candidates) if candidates else []
+
+
+@cache
+def _format(name: str) -> ModuleType:
+    return import_module(f"argus_otel.phi.formats.{name}")

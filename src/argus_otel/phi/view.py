@@ -14,14 +14,15 @@ from argus_otel.phi.finding import TOKEN, Finding
 BLANK = "\0"
 
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
-_ESCAPE = re.compile(r"""\\(?<!\\\\)\\*+(?:u[0-9a-fA-F]{4}|[nrt"'/])""")
+_ESCAPE = re.compile(r"""\\(?<!\\\\)\\*+(?:u[0-9a-fA-F]{4}|[bfnrt"'/])""")
 _PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
 _MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
 _SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_MARK.pattern}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
+_PADDING = " \t\r\n*"
 _FOLD = "argus_otel.fold"
-_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+_CONTROLS = {"b": " ", "f": "\n", "n": "\n", "r": "\r", "t": "\t"}
 _LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))
 
 
@@ -88,6 +89,13 @@ class View:
 
     def before(self, offset: int, length: int = 40) -> str:
         return self.lower[offset - length if offset > length else 0 : offset]
+
+    def trimmed(self, start: int, end: int) -> tuple[str, int, int]:
+        """A field's value and its offsets, without padding or Markdown's emphasis."""
+        value = self.text[start:end].lstrip(_PADDING)
+        start = end - len(value)
+        value = value.rstrip(_PADDING)
+        return value, start, start + len(value)
 
     def has_capitals_near(self, offset: int) -> bool:
         """Where the writer uses capitals, a word without one is no name."""

@@ -50,6 +50,7 @@ _OWNER_OF_RESOURCE = (
     )
 )
 _ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
+_OPERATIONS = terms("add associate create delete disassociate find get list lookup remove search update")
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
 
@@ -97,7 +98,7 @@ def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
     siblings = {key: view.text[start:end] for key, start, end in record.values}
     kinds = {label.kind for label in map(label_of_key, siblings) if label}
     for key, start, end in record.values:
-        value = view.text[start:end]
+        value, start, end = view.trimmed(start, end)
         if key == "reference" and (path := value.rpartition("Patient/"))[1] and path[2]:
             yield Candidate(end - len(path[2]), end, "MRN", SURE, "fhir_reference")
         elif label := _label(record, siblings, key) or _label_by_value(view, key, start, end, kinds):
@@ -157,7 +158,7 @@ def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: s
 @lru_cache(maxsize=1024)  # keys of up to 64 characters, here and below: under 1 MB together
 def _role(key: str) -> str:
     words = [word for word in key_words(key) if word not in _WRAPPERS]
-    last = words[-1] if words else ""
+    last = words[-1] if words and words[0] not in _OPERATIONS else ""
     if last in PATIENT_ROLES or key in ("subject", "demographics"):
         return _PATIENT
     return _PROVIDER if last in PROVIDER_ROLES else _OTHER if last in ORGANISATIONS - {"billing"} else ""

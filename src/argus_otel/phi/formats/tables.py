@@ -55,9 +55,10 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
                 continue
             for label, cell in zip(columns, cells, strict=False):
                 group = cell.lastindex or 0
-                if label and (value := cell[group].rstrip()) and _fits(label.kind, value):
-                    start = line.start(1) + cell.start(group) - 1
-                    yield Candidate(start, start + len(value), *label, "table_column")
+                if label:
+                    value, start, end = view.trimmed(*(line.start(1) + edge - 1 for edge in cell.span(group)))
+                    if value and '"' not in value.replace('""', "") and _fits(label.kind, value):
+                        yield Candidate(start, end, *label, "table_column")
             if len(titles) == 1 and not _ONE_NUMBER.match(text, position):
                 break
 

@@ -34,6 +34,7 @@ _AFTER_CUE = re.compile(r"(?:(?: is| at| to| in| on)\b:?|:)\s{1,12}(?=\d{1,6} [a
 _FREE_FORM = re.compile(
     r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)"
 )
+_REST_OF_LINE = re.compile(r"\d{1,6}(?: [a-z][a-z'-]{0,24}+(?!:)){2,5}(?=,|\r?\n|\s\s|$)")
 _GAP = r"(?:,? ?\r?\n[ ,>?]{0,8}|,? {1,2})"
 _UNIT_WORD = r"(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)"
 _UNIT = re.compile(
@@ -44,7 +45,8 @@ _TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
 _TOWN = re.compile(r"A[aA]++(?: A[aA]++){0,2}(?=[,.?\n]|$)")
 _ZIP = re.compile(r" 00000(?:-0000)?(?![\w.]0|\w)")
 _TOWN_AND_STATE = re.compile(
-    rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?)),?$"
+    rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+"
+    rf"(?:, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?))|(?<=[a-z]) (?!ID)(?:{STATES.upper()})),?$"
 )
 
 
@@ -84,6 +86,8 @@ def post_box(view: View, word: str, start: int) -> Iterator[Candidate]:
 def cued_address(view: View, cue: str, start: int) -> Iterator[Candidate]:
     """As in "lives at 12 Via Roma"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
+    if gap and cue == "address" and gap[0][0] == ":" and (line := _REST_OF_LINE.match(view.lower, gap.end())):
+        yield _address(view, *line.span(), HIGH_IN_CASE, "labelled_address")
     if (
         gap
         and (match := _FREE_FORM.match(view.text, gap.end()))

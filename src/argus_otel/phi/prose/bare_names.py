@@ -39,15 +39,17 @@ from argus_otel.phi.prose.vocabulary import (
 from argus_otel.phi.view import View
 
 # The lists of given names hold "See" and "Many" too. Of such words, only those that people go by start a name.
-FIRST_WORDS = (GIVEN_NAMES - (EVERYDAY - COMMON) - lexicon.FUNCTION_WORDS - JARGON) | terms(
-    "ada ana art chase faith hope joy may pat rob sue will"
-)
-
+_WORDS_THAT_ARE_NAMES = terms("ada ana art chase faith hope joy may pat rob sue will")
 _LOGIN = re.compile(r"[._]([a-z]{3,20})(?![a-z(])")
 _BEFORE_PLACE = (" in ", " at ", " from ", " near ", " of ", ", ")
 _BEFORE_EPONYM = (" a ", " an ", "positive ", "negative ")  # "an Austin Flint rumble"
 _CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:'A)?a[aA'-]{0,30}+(?= (?:aa{1,2} ){0,2}A)")
 _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
+
+
+def first_words() -> Iterator[str]:
+    yield from _WORDS_THAT_ARE_NAMES
+    yield from GIVEN_NAMES.difference(EVERYDAY - COMMON, lexicon.FUNCTION_WORDS, JARGON)
 
 
 def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
@@ -102,12 +104,12 @@ def _weigh_given_name(view: View, name: Name) -> Weight | None:
     return LIKELY if first.common else CONTEXTUAL
 
 
-def unlisted_names(view: View, taken: set[int]) -> Iterator[Candidate]:
-    """Two words that no dictionary holds, capitalised or set off by commas. `taken` offsets are skipped."""
+def unlisted_names(view: View, taken: bytearray) -> Iterator[Candidate]:
+    """Two words that no dictionary holds, capitalised or set off by commas. What `taken` marks is skipped."""
     firsts = {pair.span() for pair in _CAPITALISED_PAIR.finditer(view.shape)}
     firsts.update(comma.span(1) for comma in _SET_OFF.finditer(view.lower))
     for start, end in sorted(firsts):
-        if start in taken or (first := view.lower[start:end]) in EVERYDAY or first in lexicon.DICTIONARY:
+        if taken[start] or (first := view.lower[start:end]) in EVERYDAY or first in lexicon.DICTIONARY:
             continue
         name = read_name(view, start)
         if not name or len(name.words) < 2 or name.words[0].ordinary:

@@ -32,6 +32,8 @@ ID_SHAPES = {
 _ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?!0-aaa)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
 _ID = re.compile(any_of(ID_SHAPES))
 _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
+_HEX = re.compile(r"\d[0-9a-f]{10}")
+_MIXED = re.compile(r"[a-z].*|\d+[a-z]+\d.*")
 _PHONE_START = re.compile(r"(?:0[ ).-]{0,2}){7}")
 _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
 _LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
@@ -62,7 +64,9 @@ def _is_quantity(view: View, start: int, end: int) -> bool:
 def _id(view: View, start: int, value: str) -> Candidate | None:
     end = start + len(value)
     digits = view.shape.count("0", start, end)
-    label = label_before(view, start, looks_like_id=digits > 5 or (digits > 3 and value[0].isalpha()))
+    label = label_before(
+        view, start, looks_like_id=digits > 5 or (digits > 3 and bool(_MIXED.fullmatch(value)))
+    )
     if not label and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):  # "MRN: AB 1234"
         label = label_before(view, prefix.start())
         start = prefix.start() if label else start
@@ -79,7 +83,9 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
 
 
 def _is_code(view: View, start: int, value: str) -> bool:
-    """A trial's or a variant's number, a clinical code, or the end of a decimal."""
+    """A hash, a trial's or a variant's number, a clinical code, or the end of a decimal."""
+    if _HEX.fullmatch(view.text, start, start + len(value)) and not value.isdigit():
+        return True
     if value.startswith(("nct", "rs")) or view.shape.endswith("0.", 0, start):
         return True
     return bool(CODE_CUE.search(view.before(start, 24)))

@@ -22,7 +22,7 @@ _CARED_FOR = re.compile(
     r"(?:seen (?:at|by)|admitted (?:to|on|for|with)|(?:treated|evaluated|operated) (?:at|for|on)|discharged)\b"
 )
 _NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
-_PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port the von new")
+_PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port puerto costa the von new")
 _ALSO_SURNAMES = terms("law ring block")
 # "John Smith's test" is his own; "John Smith syndrome" is not.
 _NEVER_A_PATIENTS = terms(

@@ -9,7 +9,7 @@ from argus_otel.phi.prose.vocabulary import COMMON, EVERYDAY, GIVEN_NAMES, JARGO
 from argus_otel.phi.view import View
 
 MAX_WORDS = 5
-_MAX_CHARS = 120
+_MAX_PARTICLE_CHARS = len(" van der")
 _MAX_MEMO = 1000
 
 _WORD = re.compile(
@@ -114,8 +114,9 @@ def _read(view: View, start: int, trusted: bool) -> Name | None:
                 break
             words.append(word)
             case = case or own_case
-        if not text.startswith(" ", end) or (position := end + 1) > start + _MAX_CHARS:
+        if not text.startswith(" ", end) or end > (words[-1].end if words else start) + _MAX_PARTICLE_CHARS:
             break
+        position = end + 1
     if not case:
         return None
     suffix = _SUFFIX.match(view.lower, words[-1].end)

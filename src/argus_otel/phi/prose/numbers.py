@@ -84,6 +84,8 @@ def any_of(shapes: dict[str, Shape]) -> str:
 _NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{10,19})")
 _NUMBER = re.compile(rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})(?![^\Wt_]|t\D|[.-]\d)")
 _IN_LONGER_NAME = re.compile(r"(?<=_)|(?<=[a-z][.-])(?<!dob.)")
+_USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
+_CARD_CUE = re.compile(r"\b(?:cards?|cc)\b")
 _TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
 CODE_CUE = re.compile(
     r"\b(?:ndc|snomed|sct|loinc|rxnorm|rxcui|pmid|cpt|icd|code|version|doi|isbn)\b[^\n]{0,12}$"
@@ -116,6 +118,8 @@ def _shaped(view: View, match: re.Match[str]) -> Candidate | None:
         return Candidate(start, end, kind, label.weight, "labelled_ip")
     if not check(match[0]) or (not unmistakable and CODE_CUE.search(view.before(start, 24))):
         return None
+    if rule == "card" and not _USUAL_CARD.fullmatch(match[0]) and not _CARD_CUE.search(view.before(start)):
+        return None  # one long number in ten has a good check digit
     if kind == "PHONE":
         return weigh_phone(view, Candidate(start, end, kind, weight, rule), label)
     if label and label.weight is SURE and label.kind not in NOT_IDS:

@@ -18,6 +18,7 @@ PREPOSITIONS = terms("""
     at in from near our home resident visited admitted transferred referred presented moved attended discharged
     relocated
 """)
+PLACE_LABELS = terms("city town county birthplace hometown facility employer")
 STATES = (
     "al|ak|az|ar|ca|co|ct|dc|de|fl|ga|hi|id|il|in|ia|ks|ky|la|me|md|ma|mi|mn|ms|mo|mt|ne|nv|nh|nj|nm|ny|nc|nd|oh"
     "|ok|or|pa|pr|ri|sc|sd|tn|tx|ut|vt|va|wa|wv|wi|wy"
@@ -54,6 +55,9 @@ _HOME_BEFORE = ("live ", "lives ", "living ", "resides ", "residing ", "born ", 
 _ENDS_PLACE = lexicon.FUNCTION_WORDS | lexicon.TITLES | MONTHS
 _NEXT_WORD = re.compile(r"(?:'s)? ([a-z]+)")
 _CITY_WORDS = re.compile(r"([a-z]+)(?:\.?[ -]([a-z]+)(?:[ -]([a-z]+))?)?")
+_LABELLED = re.compile(
+    r"\*{0,2}:\*{0,2}[ \t]{1,12}([A-Za-z]{3,24}+(?: [A-Z][A-Za-z]{1,24}+(?!:)){0,3})(?![\w:=(\[])"
+)
 _TO_CITY = re.compile(r", | in | of | ")
 _STATE = re.compile(rf",? (?:{STATES})\b(?: \d{{5}}(?:-\d{{4}})?\b)?")
 _LOCAL = re.compile(r"(?: downtown)? (?:clinic|office|facility|branch|hospital|area|county|campus)\b")
@@ -139,6 +143,15 @@ def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]
         else:
             weight = Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
         yield Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care")
+
+
+def labelled_place(view: View, label: str, start: int) -> Iterator[Candidate]:
+    """As in "City: Tillamook"."""
+    value = _LABELLED.match(view.text, start + len(label))
+    if value and value[1].lower() not in EVERYDAY and value[1].lower() not in _GENERIC:
+        yield Candidate(
+            value.start(1), with_state(view, value.end(1)), "LOCATION", CONTEXTUAL, "labelled_place"
+        )
 
 
 def city_at(view: View, start: int) -> int:

@@ -21,6 +21,7 @@ _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
     (dates.AGE_WORDS, dates.great_age),
     (places.FACILITY_HEADS, places.facility),
     (places.PREPOSITIONS, places.place_after),
+    (places.PLACE_LABELS, places.labelled_place),
     (addresses.STREET_WORDS, addresses.street),
     (addresses.UNIT_WORDS, addresses.with_unit),
     (addresses.BOX_WORDS, addresses.post_box),
@@ -30,7 +31,7 @@ _TRIGGERS: list[tuple[Iterable[str], Rule]] = [
 
 @cache
 def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
-    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(bare_names.FIRST_WORDS, (bare_names.given_name,))
+    rules: dict[str, tuple[Rule, ...]] = dict.fromkeys(bare_names.first_words(), (bare_names.given_name,))
     for words, rule in _TRIGGERS:
         rules |= {word: (*rules.get(word, ()), rule) for word in words}
     return rules
@@ -38,16 +39,16 @@ def _rules_by_word() -> dict[str, tuple[Rule, ...]]:
 
 def find_in_prose(view: View) -> list[Candidate]:
     found: list[Candidate] = []
-    named: set[int] = set()  # offsets inside names that count already, which need no second reading
+    named = bytearray(len(view.text))  # marks the names that count already, which need no second reading
     rules = _rules_by_word()
     for word, start in view.words(rules.__contains__):
         for rule in rules[word]:
-            if rule is bare_names.given_name and start in named:
+            if rule is bare_names.given_name and named[start]:
                 continue
             for candidate in rule(view, word, start):
                 found.append(candidate)
                 if candidate.kind == "NAME" and candidate.weight.alone:
-                    named.update(range(candidate.start, candidate.end))
+                    named[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
     if " " in view.text:
         found += bare_names.unlisted_names(view, named)
     if "0" in view.shape:

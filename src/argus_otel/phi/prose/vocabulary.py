@@ -1,12 +1,12 @@
 """The word sets of the prose rules."""
 
-from argus_otel.phi.lexicon import terms, word_set
+from argus_otel.phi.lexicon import WordList, terms, word_set
 
 EVERYDAY = word_set("everyday")
 GIVEN_NAMES = word_set("given_names")
 COMMON = word_set("common_names")
 """The given names and surnames that many people have."""
-PROPER_NOUNS = word_set("proper_nouns")
+PROPER_NOUNS = WordList("proper_nouns")
 """Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
 CITIES = word_set("cities")
 """With "_" between their words, like `REGIONS`."""
