@@ -53,7 +53,7 @@ OUTCOME_SPAN = "argus.outcome"
 """Holds CORRECT, and RUN_ID where it is known. A late one is a child of the run's root, in the run's trace."""
 
 # The span of a finished run. It also has RUN_ID, KIND, TENANT, CASE_HASH, KEY_FINGERPRINT and gen_ai.workflow.name.
-# Counts of 0, ESCALATED when false and a COST_BASIS of reported are left off.
+# FAULTS when 0, ESCALATED when false and a COST_BASIS of reported are left off.
 RUN_SPAN = "argus.run"
 PATH = "argus.run.path"
 STEPS = "argus.run.steps"

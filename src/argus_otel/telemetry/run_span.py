@@ -9,6 +9,7 @@ from argus_otel.runs import names
 from argus_otel.runs.identity import parse_run_id
 from argus_otel.runs.run import Run
 from argus_otel.telemetry import semconv
+from argus_otel.telemetry.sdk_internals import add_attributes
 
 
 def under(trace_id: int, span_id: int, sampled: bool = True) -> Context:
@@ -22,9 +23,10 @@ def under(trace_id: int, span_id: int, sampled: bool = True) -> Context:
 def emit_run_span(tracer: trace.Tracer, run: Run) -> None:
     """As a child of the run's root, so that it is sampled and stored with the run."""
     ids = parse_run_id(run.id)
-    attributes = run_attributes(run)
     parent = under(*ids) if ids else Context()
-    tracer.start_span(names.RUN_SPAN, parent, attributes=attributes, start_time=run.start).end(run.end)
+    span = tracer.start_span(names.RUN_SPAN, parent, start_time=run.start)
+    add_attributes(span, run_attributes(run))
+    span.end(run.end)
 
 
 def run_attributes(run: Run) -> dict[str, AttributeValue]:
@@ -34,6 +36,7 @@ def run_attributes(run: Run) -> dict[str, AttributeValue]:
         names.RUN_ID: run.id,
         semconv.WORKFLOW_NAME: run.workflow,
         names.PATH: run.path[:listed],
+        names.STEPS: len(run.path),
         names.CALLS: len(run.calls),
         names.SOURCE: run.source,
         names.CORRECT: run.correct,
@@ -43,7 +46,6 @@ def run_attributes(run: Run) -> dict[str, AttributeValue]:
     if (basis := run.cost_basis) != "reported":
         values[names.COST_BASIS] = basis
     for key, value in (
-        (names.STEPS, len(run.path)),
         (names.KIND, run.kind),
         (names.TENANT, run.tenant),
         (names.CASE_HASH, run.case_hash),
@@ -62,7 +64,7 @@ def run_attributes(run: Run) -> dict[str, AttributeValue]:
         values[names.EXTRA] = comparison.extra[:listed]
     if run.faults:
         unrecovered = [f"{fault.kind}:{fault.step}" for fault in run.faults if not run.recovered(fault)]
-        values[names.UNRECOVERED] = unrecovered[:listed]
+        values[names.UNRECOVERED] = tuple(unrecovered[:listed])
         values[names.RECOVERED_FAULTS] = recovered = len(run.faults) - len(unrecovered)
         values[names.ERR] = recovered / len(run.faults)
     return values
