@@ -44,7 +44,7 @@ def connect(model: str | None, stack: ExitStack) -> dict:
 def main() -> None:
     options = parse_arguments()
     signal.signal(signal.SIGTERM, lambda *_: sys.exit())  # so that the SDK exports what it holds
-    if not options.no_leak:
+    if not options.no_leak and not 0 < options.claims < LEAKY_CLAIM:
         print(f"Claim {LEAKY_CLAIM} names an invented patient on purpose, which fails the safety gate.")
     outcomes: Counter[bool | None] = Counter()
     with ExitStack() as stack:
