@@ -86,6 +86,7 @@ def test_a_recognizer_is_imported_on_first_need(tmp_path, monkeypatch):
         ("patterns = { MRN = ['a*'] }", "matches empty text"),
         ("known = { name = ['x'] }", "kind 'name' must be"),
         ("known = { NAME = [' '] }", "no letter or digit"),
+        ("permitted_hosts = ['https://a.example:8443/v1']", "permitted_hosts .* write 'a.example'"),
         ("recognizers = ['module']", "module:function"),
     ],
 )

@@ -2,6 +2,7 @@
 
 import re
 from typing import Any, Literal
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 
@@ -19,6 +20,8 @@ class PHIConfig(Struct, frozen=True, kw_only=True):
     recognizers: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        for host in self.permitted_hosts:
+            _check_host(host)
         for kind in (*self.known, *self.patterns):
             check_kind(kind)
         for kind, values in self.known.items():
@@ -30,6 +33,13 @@ class PHIConfig(Struct, frozen=True, kw_only=True):
         for recognizer in self.recognizers:
             if not re.fullmatch(r"[\w.]+:[\w.]+", recognizer):
                 raise ValueError(f"recognizer {recognizer!r} must be written as 'module:function'")
+
+
+def _check_host(host: str) -> None:
+    """Calls are matched by host name alone, so an entry with more would silently never match."""
+    if "/" in host or host.count(":") == 1 or "]:" in host:
+        bare = urlsplit(host if "//" in host else f"//{host}").hostname
+        raise ValueError(f"permitted_hosts takes host names, with no scheme, port or path: write {bare!r}")
 
 
 def check_kind(kind: str) -> None:

@@ -63,8 +63,9 @@ class KnownValues:
             self._keep(tuple(_WORD.findall(plain(value).lower())), ("high", kind))
 
     def update(self, other: "KnownValues") -> None:
-        for words, entry in other._values.items() - self._values.items():
-            self._keep(words, entry)
+        for words, entry in other._values.copy().items():
+            if self._values.get(words) != entry:
+                self._keep(words, entry)
 
     def copy(self) -> "KnownValues":
         twin = KnownValues()
@@ -75,8 +76,8 @@ class KnownValues:
     def beyond(self, other: "KnownValues") -> "KnownValues":
         """The values that `other` lacks, or is less sure of."""
         more = KnownValues()
-        for words, entry in self._values.items() - other._values.items():
-            if words not in other._values or entry < other._values[words]:
+        for words, entry in self._values.copy().items():
+            if (had := other._values.get(words)) is None or entry < had:
                 more._keep(words, entry)
         return more
 

@@ -14,7 +14,7 @@ def find_builtin(view: View) -> list[Finding]:
     """A format is loaded and read only where the text has its marks. Offsets are the view's."""
     text = view.text
     candidates: list[Candidate] = []
-    if ":" in text and ('"' in text or "':" in text):
+    if ":" in text and ('":' in text or "':" in text or '" :' in text):
         candidates += _format("json_fields").find_in_json(view)
     if "|" in text:
         candidates += _format("hl7").find_in_hl7(view)

@@ -12,8 +12,8 @@ _DELIMITERS = ",\t|;"
 _ONE_NUMBER = re.compile(r"\r?\n[A-Z-]{0,5}\d[\w/-]{2,20}(?![^\r\n])")
 _HEADER = re.compile(
     r"""\n(?=[^\n]++\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))
-    (?:[^\n,\t|;]{0,60}:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
-    ((?:[^\r\n,\t|;=:{]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{]{0,60}+)\r?(?=\n)""",
+    (?:[^\n,\t|;:]{0,60}+:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
+    ((?:[^\r\n,\t|;=:{^]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^]{0,60}+)\r?(?=\n)""",
     re.VERBOSE,
 )
 _SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
