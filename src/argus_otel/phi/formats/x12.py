@@ -40,6 +40,7 @@ _REFERENCES = {
     for qualifier in qualifiers.split()
 }
 _DECLARED_SEPARATOR = re.compile(r"ISA([^\w\s])0\d\1|NM1([^\w\s])(?:IL|QC)\2")
+_AFTER_SEGMENT_ID = re.compile(r"\*(?<=A[A0]\*)")  # quick to rule out in Markdown and code
 _COMPOSITE_DATE = re.compile(r"(?<=D8[:>^<])\d{8}(?:-\d{8})?")
 
 
@@ -53,7 +54,7 @@ def _segments(separator: str) -> re.Pattern[str]:
 def find_in_x12(view: View) -> Iterator[Candidate]:
     declared = _DECLARED_SEPARATOR.search(view.text) if "NM1" in view.text else None
     separator = declared[1] or declared[2] if declared else "*"
-    if separator not in view.text:
+    if not declared and not _AFTER_SEGMENT_ID.search(view.shape):
         return
     party = IN_RECORD
     for segment in _segments(separator).finditer(view.text):

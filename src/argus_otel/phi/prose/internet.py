@@ -18,6 +18,7 @@ _ROLE_MAILBOXES = terms("""
 """)
 
 _URL = re.compile(r"""(?:https?://|www\.)[^\s"'<>|^~*\\\0]{3,500}(?<![.,;:!?)\]}])""")
+_STANDARDS = ("http://hl7.org/", "http://terminology.hl7.org/", "http://snomed.info/", "http://loinc.org")
 _PROFILE = re.compile(
     r"(?:[./](?:facebook|instagram|twitter|tiktok|gofundme)\.com|linkedin\.com/in|caringbridge\.org)/[\w@]"
 )
@@ -37,6 +38,8 @@ def find_internet(view: View) -> Iterator[Candidate]:
         yield from _emails(view)
     if "://" in lower or "www." in lower:
         for url in _URL.finditer(lower):
+            if url[0].startswith(_STANDARDS):
+                continue
             if _PROFILE.search(url[0]) or _OWNER.search(view.before(url.start())):
                 yield Candidate(*url.span(), "URL", LIKELY, "personal_url")
             elif lower[url.start() - 1] not in "\"'" and _PERSONAL_PATH.search(url[0][:120]):
