@@ -23,13 +23,16 @@ class Capture:
         self._spans = InMemorySpanExporter()
         self._logs = log_export.InMemoryLogRecordExporter()
         self._reader = InMemoryMetricReader()
-        self._closed = False
         self.tracer_provider = TracerProvider(sampler, resource, shutdown_on_exit=False)
         self.tracer_provider.add_span_processor(SimpleSpanProcessor(self._spans))
         self.meter_provider = MeterProvider([self._reader], resource, shutdown_on_exit=False)
         self.logger_provider = sdk_logs.LoggerProvider(resource, shutdown_on_exit=False)
         self.logger_provider.add_log_record_processor(log_export.SimpleLogRecordProcessor(self._logs))
         self.tracer = self.tracer_provider.get_tracer("app")
+        self.instrument(**settings)
+
+    def instrument(self, **settings):
+        self._closed = False
         ArgusInstrumentor().instrument(
             tracer_provider=self.tracer_provider,
             meter_provider=self.meter_provider,

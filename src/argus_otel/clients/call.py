@@ -27,7 +27,7 @@ from argus_otel.errors import PHIBlockedError, SettingsError, contained
 from argus_otel.phi.gate import Check, Passage
 from argus_otel.phi.restoring import Restorer, restore_json
 from argus_otel.runs.names import RUN_ID
-from argus_otel.telemetry import audit, semconv
+from argus_otel.telemetry import audit, background, semconv
 from argus_otel.telemetry.scope import call_context, current_scope
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
@@ -89,6 +89,10 @@ class Call:
     def __exit__(self, _type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
         if self._successor is not None:
             self._successor.__exit__(None, error, None)
+        if isinstance(error, GeneratorExit):
+            # A coroutine was dropped. This is not its context, and may be the garbage collector.
+            background.later(self.abandon)
+            return
         current_call.reset(self._token)
         if self._span_token is not None:
             context.detach(self._span_token)

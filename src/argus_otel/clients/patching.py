@@ -2,10 +2,11 @@
 
 import re
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import cache, partial
 from importlib import import_module, metadata
+from inspect import unwrap
 from typing import Any, NamedTuple
 
 from wrapt import FunctionWrapper, register_post_import_hook, resolve_path
@@ -135,6 +136,15 @@ def _wrap(observer: Observer, point: str, wrapper: Wrapper) -> None:
 
     if found := _find(point):
         owner, name, original = found
-        patched = FunctionWrapper(original, while_installed)
-        setattr(owner, name, patched)
-        _patches.append((owner, name, patched))
+        for holder, function in [(owner, original), *_copies(owner, name, original)]:
+            patched = FunctionWrapper(function, while_installed)
+            setattr(holder, name, patched)
+            _patches.append((holder, name, patched))
+
+
+def _copies(owner: Any, name: str, original: Any) -> Iterator[tuple[type, Any]]:
+    """A tracer that patched a subclass before us has pinned the inherited method there, past our patch."""
+    for subclass in owner.__subclasses__() if isinstance(owner, type) else ():
+        if name in vars(subclass) and unwrap(vars(subclass)[name]) is unwrap(original):
+            yield subclass, vars(subclass)[name]
+        yield from _copies(subclass, name, original)

@@ -11,8 +11,9 @@ from argus_otel.clients.observer import Observer
 from argus_otel.clients.record import CallRecord
 from argus_otel.errors import contained
 from argus_otel.telemetry import audit, names, semconv
-from argus_otel.telemetry.call_metrics import PLACE, CallMetrics
+from argus_otel.telemetry.call_metrics import CallMetrics
 from argus_otel.telemetry.labels import label
+from argus_otel.telemetry.sdk_internals import add_attributes
 from argus_otel.wire.conversation import links, new_tool_results
 from argus_otel.wire.exchange import Answer, Message, Usage
 from argus_otel.wire.format import Format, as_json
@@ -28,7 +29,7 @@ def report(
     redact: Callable[[str], str] | None,
 ) -> None:
     """Each part is contained apart, so that a failure in one loses nothing else."""
-    attributes = record.whereabouts | _outcome(record)
+    attributes = _outcome(record)
     cost = None
     with contained("cost"):
         cost, basis = charged = bill(record, observer.prices)
@@ -55,7 +56,7 @@ def report(
         with contained("content"):
             attributes |= _content(record, redact)
     span.update_name(f"{wire_format.operation} {record.model}".rstrip())
-    span.set_attributes(attributes)
+    add_attributes(span, attributes)
     if record.error:
         span.set_status(StatusCode.ERROR)
 
@@ -64,6 +65,7 @@ def _outcome(record: CallRecord) -> Attributes:
     found: Attributes = {
         semconv.REQUEST_PREFIX + name: value for name, value in record.request.parameters.items()
     }
+    found[semconv.PROVIDER] = record.route.provider
     found[names.ATTEMPTS] = record.attempts
     if record.check:
         found |= audit.attributes(record.check)
@@ -78,6 +80,11 @@ def _outcome(record: CallRecord) -> Attributes:
     if record.is_stream and record.first_chunk:
         found[semconv.TIME_TO_FIRST_CHUNK] = (record.first_chunk - record.started) / 1e9
     where_present = {
+        semconv.SERVER_ADDRESS: record.route.host,
+        semconv.SERVER_PORT: record.route.port,
+        semconv.REQUEST_MODEL: record.model,
+        semconv.AGENT_NAME: record.scope.agent,
+        semconv.CODE_FUNCTION: record.caller.function,
         semconv.ERROR_TYPE: record.error,
         names.CLOSED_EARLY: record.closed_early,
         semconv.REQUEST_STREAM: record.is_stream,
@@ -99,16 +106,15 @@ def _count_bill(metrics: CallMetrics, record: CallRecord, charged: Bill) -> None
 
 
 def _measure(metrics: CallMetrics, record: CallRecord, wire_format: Format) -> None:
-    labels = {name: value for name, value in zip(PLACE, record.place, strict=True) if value}
-    labels |= {semconv.OPERATION: wire_format.operation, semconv.PROVIDER: record.route.provider}
-    failure = {semconv.ERROR_TYPE: label(semconv.ERROR_TYPE, record.error)} if record.error else {}
-    metrics.duration.record((record.ended - record.started) / 1e9, labels | failure)
+    labels = (*record.place, wire_format.operation, record.route.provider)
+    failure = label(semconv.ERROR_TYPE, record.error) if record.error else None
+    metrics.duration.add((*labels, failure), (record.ended - record.started) / 1e9)
     if record.is_stream and record.first_chunk:
-        metrics.first_chunk.record((record.first_chunk - record.started) / 1e9, labels)
+        metrics.first_chunk.add(labels, (record.first_chunk - record.started) / 1e9)
     if usage := record.answer and record.answer.usage:
         for kind, count in (("input", usage.input), ("output", usage.output)):
             if count is not None:
-                metrics.tokens.record(count, labels | {semconv.TOKEN_TYPE: kind})
+                metrics.tokens.add((*labels, kind), count)
 
 
 def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attributes:
@@ -116,19 +122,17 @@ def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attri
     found: Attributes = {}
     answer = None if record.error else record.answer
     if answer and answer.tool_calls:
-        found[names.TOOL_CALL_NAMES] = [call.name for call in answer.tool_calls]
-        found[names.TOOL_CALL_IDS] = [call.id for call in answer.tool_calls]
+        found[names.TOOL_CALL_NAMES] = tuple([call.name for call in answer.tool_calls])
+        found[names.TOOL_CALL_IDS] = tuple([call.id for call in answer.tool_calls])
     if results := new_tool_results(record.request):
         pattern = observer.settings.config.runs.tool_error_pattern
-        found[names.TOOL_RESULT_NAMES] = [name for name, _ in results]
-        found[names.TOOL_RESULT_IDS] = [result.tool_call_id for _, result in results]
-        found[names.TOOL_RESULT_FAILED] = [
-            result.is_error or bool(re.match(pattern, result.text)) for _, result in results
-        ]
+        found[names.TOOL_RESULT_NAMES] = tuple([name for name, _ in results])
+        found[names.TOOL_RESULT_IDS] = tuple([result.tool_call_id for _, result in results])
+        found[names.TOOL_RESULT_FAILED] = tuple(
+            [result.is_error or bool(re.match(pattern, result.text)) for _, result in results]
+        )
     if not record.scope.in_run and record.request.messages:
-        follows, leads = links(record.request, answer, wire_format.holds_history)
-        found[names.FOLLOWS] = [observer.settings.keyed_hash("conversation", digest) for digest in follows]
-        found[names.LEADS] = [observer.settings.keyed_hash("conversation", digest) for digest in leads]
+        found[names.FOLLOWS], found[names.LEADS] = links(record.request, answer, wire_format.holds_history)
     return found
 
 

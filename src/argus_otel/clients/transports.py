@@ -1,10 +1,10 @@
 """Connects a call to the HTTP libraries' own objects, so that the app is handed no proxy.
 
-Hooks are set on the one response, hold it only weakly, and remove themselves when used.
+Hooks are set on the one response, and remove themselves when used.
 """
 
-import weakref
 from collections.abc import AsyncIterator, Callable, Iterator
+from functools import partial
 from io import BytesIO
 from typing import Any
 
@@ -46,26 +46,24 @@ def watch(call: Call, response: Any) -> Tap:
         if "content-encoding" not in response.headers:
             readers |= {"iter_raw": tap.read, "aiter_raw": tap.aread}
         _hook_readers(response, readers)
-        _hook_close(response, "aclose", tap)
     elif hasattr(response, "iter_content"):
         _hook_readers(response, {"iter_content": tap.read})
     elif hasattr(response, "read_chunked"):
         _hook_readers(response, {"stream": tap.read})
     else:
         response.content = _TappedContent(response.content, tap)
-        _hook_close(response, "release", tap)
-    _hook_close(response, "close", tap)
+    _hook_closers(response, tap)
     tap.close_with(response)
     return tap
 
 
 def hook_read(response: Any, tap: Tap) -> None:
     """For a urllib3 response that is one document: the app's first `read` takes all of it through the tap."""
-    reference, method = weakref.ref(response), type(response).read
+    read_all = response.read
     body: BytesIO | None = None
 
     def whole() -> Iterator[bytes]:
-        yield method(reference())
+        yield read_all()
 
     def read(amt: int | None = None, **_options: Any) -> bytes:
         nonlocal body
@@ -77,32 +75,27 @@ def hook_read(response: Any, tap: Tap) -> None:
 
 def _hook_readers(response: Any, readers: dict[str, Callable[[Any], Any]]) -> None:
     """The first of these methods that is called goes through the tap. They call each other, so only that one."""
-    reference = weakref.ref(response)
 
-    def hook(name: str) -> Callable[..., Any]:
-        def read(*args: Any, **kwargs: Any) -> Any:
-            owner = reference()
-            for other in readers:
-                vars(owner).pop(other, None)
-            return readers[name](getattr(owner, name)(*args, **kwargs))
-
-        return read
+    def read(name: str, *args: Any, **kwargs: Any) -> Any:
+        for other in readers:
+            vars(response).pop(other, None)
+        return readers[name](getattr(response, name)(*args, **kwargs))
 
     for name in readers:
-        setattr(response, name, hook(name))
+        setattr(response, name, partial(read, name))
 
 
-def _hook_close(response: Any, name: str, tap: Tap) -> None:
-    reference, method = weakref.ref(response), getattr(type(response), name)
+def _hook_closers(response: Any, tap: Tap) -> None:
+    names = [name for name in ("close", "aclose", "release") if hasattr(response, name)]
 
-    def close() -> Any:
+    def close(name: str) -> Any:
+        for other in names:
+            vars(response).pop(other, None)
         tap.close()
-        if (owner := reference()) is not None:
-            vars(owner).pop(name, None)
-            return method(owner)
-        return None
+        return getattr(response, name)()
 
-    setattr(response, name, close)
+    for name in names:
+        setattr(response, name, partial(close, name))
 
 
 class _TappedContent(ObjectProxy):  # type: ignore[misc]

@@ -76,7 +76,9 @@ def _unseen(candidates: Calls, known: Calls) -> Calls:
 def may_be_same(one: Call, other: Call) -> bool:
     """Instrumentors differ on cached input, on dates and prefixes in a model's name, and on what they leave out."""
     if one.output_tokens and other.output_tokens:
-        return one.output_tokens == other.output_tokens
+        # OpenLLMetry adds the placeholder that opens an Anthropic stream to its output.
+        same_input = bool(one.input_tokens) and one.input_tokens == other.input_tokens
+        return same_input or one.output_tokens == other.output_tokens
     return one.model in other.model or other.model in one.model
 
 

@@ -27,11 +27,11 @@ def attributes(check: Check) -> dict[str, Any]:
     }
     if check.findings.kinds:
         found[names.PHI_CONFIDENCE] = check.confidence
-        found[names.PHI_KINDS] = sorted(check.findings.kinds)
+        found[names.PHI_KINDS] = tuple(sorted(check.findings.kinds))
     if check.findings.unreadable:
-        found[names.PHI_UNSCANNED] = check.unreadable_kinds
+        found[names.PHI_UNSCANNED] = tuple(check.unreadable_kinds)
     if check.status != "clean":
-        found[names.PHI_LOCATIONS] = check.locations
+        found[names.PHI_LOCATIONS] = tuple(check.locations)
     return found
 
 

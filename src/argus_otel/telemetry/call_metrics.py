@@ -3,6 +3,7 @@
 from opentelemetry.metrics import Meter
 
 from argus_otel.telemetry import names, semconv
+from argus_otel.telemetry.distribution import distribution
 from argus_otel.telemetry.tally import tally
 
 _SECONDS = [0.01 * 2**power for power in range(14)]
@@ -15,29 +16,28 @@ PLACE = (semconv.WORKFLOW_NAME, semconv.AGENT_NAME, semconv.REQUEST_MODEL)
 
 class CallMetrics:
     def __init__(self, meter: Meter) -> None:
-        self.duration = meter.create_histogram(
+        call = (*PLACE, semconv.OPERATION, semconv.PROVIDER)
+        self.duration = distribution(
+            meter,
             semconv.DURATION_METRIC,
             "s",
             "GenAI operation duration",
-            explicit_bucket_boundaries_advisory=_SECONDS,
+            _SECONDS,
+            (*call, semconv.ERROR_TYPE),
         )
-        self.first_chunk = meter.create_histogram(
-            semconv.FIRST_CHUNK_METRIC,
-            "s",
-            "Time to the first chunk of a stream",
-            explicit_bucket_boundaries_advisory=_SECONDS,
+        self.first_chunk = distribution(
+            meter, semconv.FIRST_CHUNK_METRIC, "s", "Time to the first chunk of a stream", _SECONDS, call
         )
-        self.tokens = meter.create_histogram(
-            semconv.TOKEN_USAGE_METRIC,
-            "{token}",
-            "Input and output tokens used",
-            explicit_bucket_boundaries_advisory=_TOKENS,
+        self.tokens = distribution(
+            meter, semconv.TOKEN_USAGE_METRIC, "{token}", "Tokens used", _TOKENS, (*call, semconv.TOKEN_TYPE)
         )
-        self.composite = meter.create_histogram(
+        self.composite = distribution(
+            meter,
             names.COMPOSITE,
             "{score}",
             "G-ARVIS composite of calls with enough evidence",
-            explicit_bucket_boundaries_advisory=_SCORES,
+            _SCORES,
+            PLACE,
         )
         self.calls = tally(
             meter,

@@ -61,7 +61,7 @@ class Notes:
 
     def _is_repeat(self, span: SpanRecord, foreign: ForeignCall) -> bool:
         """Some instrumentors never make their span current, so ours of the same call may be in another trace."""
-        described = Call(foreign.model, output_tokens=foreign.usage.output)
+        described = Call(foreign.model, input_tokens=foreign.usage.input, output_tokens=foreign.usage.output)
         return any(
             span.start <= start <= span.end and may_be_same(call, described)
             for start, call in reversed(self._recent)

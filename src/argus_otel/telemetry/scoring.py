@@ -10,7 +10,6 @@ from argus_otel.garvis.attempt import current_attempt, evidence
 from argus_otel.garvis.score import DIMENSIONS, GARVISScore
 from argus_otel.garvis.scorer import GARVISScorer
 from argus_otel.telemetry import names, semconv
-from argus_otel.telemetry.call_metrics import PLACE
 from argus_otel.telemetry.model_check import ModelCheck
 
 if TYPE_CHECKING:
@@ -86,8 +85,7 @@ class CallScoring:
             metrics.measured.add(labels)
             metrics.points.add(labels, value)
         if score.composite is not None and score.verdict != "insufficient_evidence":
-            known = {name: value for name, value in zip(PLACE, place, strict=True) if value is not None}
-            metrics.composite.record(score.composite, known)
+            metrics.composite.add(place, score.composite)
 
     def _emit(self, score: GARVISScore, answer: Answer | None, span_context: SpanContext | None) -> None:
         results: list[dict[str, Any]] = [

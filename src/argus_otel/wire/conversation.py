@@ -1,10 +1,13 @@
 """How a call relates to the one before it."""
 
+import secrets
 from typing import NamedTuple
 
 from xxhash import xxh3_128_hexdigest
 
 from argus_otel.wire.exchange import Answer, Message, Request, ToolCall
+
+_SEED = secrets.randbits(64)
 
 
 class ToolResult(NamedTuple):
@@ -21,7 +24,7 @@ def new_tool_results(request: Request) -> list[ToolResult]:
     return [ToolResult(names.get(message.tool_call_id, ""), message) for message in results]
 
 
-def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[list[str], list[str]]:
+def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
     """Digests of what this call follows, and of what a call that continues it will follow.
 
     System text is left out, because it often holds the time, and changes when one agent hands over to another.
@@ -40,7 +43,7 @@ def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[list[st
         leads = [asked + _line(answer.text, answer.tool_calls)]
         if by_id:
             leads += filter(None, (answer.id, request.continues))
-    return [_digest(text) for text in follows], [_digest(text) for text in leads]
+    return tuple(map(_digest, follows)), tuple(map(_digest, leads))
 
 
 def _line(text: str, calls: tuple[ToolCall, ...]) -> str:
@@ -49,7 +52,7 @@ def _line(text: str, calls: tuple[ToolCall, ...]) -> str:
 
 
 def _digest(text: str) -> str:
-    return xxh3_128_hexdigest(text.encode())
+    return xxh3_128_hexdigest(text.encode(), _SEED)
 
 
 def _last_answer(messages: list[Message]) -> int:
