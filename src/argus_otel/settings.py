@@ -86,6 +86,11 @@ def load_settings(**arguments: Any) -> Settings:
             check_choice(f"value of {variable}", choice, allowed)
             chosen[name] = choice
 
+    if any(
+        name not in _VARIABLES and _spelling(value) in ("tokenize", "block") for name, value in given.items()
+    ):
+        chosen["phi_mode"] = "block"  # so must a mistyped name of the variable
+
     key, config = _PROCESS_KEY, Config()
     with checked():
         key = _read_key(given.get(_PREFIX + "PHI_KEY"), given.get(_PREFIX + "PHI_KEY_FILE"))
