@@ -1,7 +1,7 @@
 """The life of one call, the same for every client.
 
     with Call(observer, url) as call:
-        body = call.send(url, body)          # for each attempt: check, and block or tokenize
+        body = call.send(url, body) or body  # for each attempt: check, and block or tokenize
         body = call.receive(body, headers)   # a whole reply, restored; or
         tap = Tap(call, headers)             # a reply that the app has yet to read
 
@@ -59,8 +59,7 @@ class Call:
         self._span_token: Any = None
         self._successor: Call | None = None
         self.tap: Tap | None = None
-        self._parent = call_context()
-        self.record = CallRecord(route(url), current_scope(), find_caller(), time.time_ns())
+        self.record = CallRecord(route(url), time.time_ns())
         self._format = self.record.route.format
 
     def __enter__(self) -> Self:
@@ -70,12 +69,14 @@ class Call:
         return self
 
     def _start(self) -> None:
-        record = self.record
+        open_calls.add(self)
+        record, parent = self.record, call_context()
+        record.scope, record.caller = current_scope(), find_caller()
         if record.route.format:
             operation = record.route.format.operation
             self._span = self._observer.runtime.tracer.start_span(
                 operation,
-                self._parent,
+                parent,
                 kind=SpanKind.CLIENT,
                 attributes={semconv.OPERATION: operation, semconv.PROVIDER: record.route.provider},
                 start_time=record.started,
@@ -84,7 +85,6 @@ class Call:
             if record.scope.declared:  # the run's id is for the app's own services, not for the provider
                 inside = baggage.remove_baggage(RUN_ID, inside)
             self._span_token = context.attach(inside)
-        open_calls.add(self)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: TracebackType | None) -> None:
         if self._successor is not None:
@@ -250,14 +250,10 @@ class Call:
 
 def encode(body: Any) -> Body:
     """The bytes of a body that the SDK has not serialized yet."""
+    if isinstance(body, bytes):
+        return body
     try:
-        return (
-            body
-            if isinstance(body, bytes)
-            else body.encode()
-            if isinstance(body, str)
-            else msgspec.json.encode(body)
-        )
+        return body.encode() if isinstance(body, str) else msgspec.json.encode(body)
     except MALFORMED:
         return Unreadable("malformed", "body")
 

@@ -13,14 +13,16 @@ from argus_otel.wire.exchange import Answer, Request
 from argus_otel.wire.format import JSON, MALFORMED
 from argus_otel.wire.routes import Route
 
+_NO_SCOPE, _NO_CALLER = Scope(), Caller("", "", 0)
+
 
 @dataclass(slots=True)
 class CallRecord:
     route: Route
-    scope: Scope
-    caller: Caller
     started: int
     """Times are nanoseconds since the epoch."""
+    scope: Scope = _NO_SCOPE
+    caller: Caller = _NO_CALLER
     first_chunk: int | None = None
     ended: int = 0
     model: str = ""

@@ -25,8 +25,8 @@ class Tap:
         self._chunks: list[bytes] = []
         self._last_byte = time.time_ns()
         self._waiting = False
-        self._open = [True]
-        self._context = copy_context()  # the reading may end in another task, but belongs to the caller's
+        # Until the end, which may come in another task but belongs in the caller's context.
+        self._open = [copy_context()]
         call.tap = self
 
     @property
@@ -107,15 +107,15 @@ class Tap:
 
     def _end(self, error: BaseException | None = None, read_to_end: bool = False) -> None:
         try:
-            self._open.pop()  # atomic, so the first ending counts
+            context = self._open.pop()  # atomic, so the first ending counts
         except IndexError:
             return
         # Only the error's type goes on, so that its frames are freed as they would be without us.
         failure = type(error).__qualname__ if isinstance(error, Exception) else ""
         if background.in_finalizer():
-            background.later(self._context.run, self._finish, failure, read_to_end)
+            background.later(context.run, self._finish, failure, read_to_end)
         else:
-            self._context.run(self._finish, failure, read_to_end)
+            context.run(self._finish, failure, read_to_end)
 
     def _finish(self, failure: str, read_to_end: bool) -> None:
         with contained("reply"):

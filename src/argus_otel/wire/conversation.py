@@ -3,7 +3,7 @@
 import secrets
 from typing import NamedTuple
 
-from xxhash import xxh3_128_hexdigest
+from xxhash import xxh3_128
 
 from argus_otel.wire.exchange import Answer, Message, Request, ToolCall
 
@@ -34,25 +34,22 @@ def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[tuple[s
         _line(message.text, message.tool_calls) if message.role != "system" else ""
         for message in request.messages
     ]
+    hasher = xxh3_128(seed=_SEED)
     history = request.continues + "".join(lines[: turn + 1])
-    asked = history + "".join(lines[turn + 1 :])
-    follows = [asked] + [history] * bool(history)
+    hasher.update(history.encode())
+    earlier = (hasher.hexdigest(),) if history else ()
+    hasher.update("".join(lines[turn + 1 :]).encode())
+    asked = hasher.hexdigest()
     if answer is None:
-        leads = [asked]  # the app may try again
-    else:
-        leads = [asked + _line(answer.text, answer.tool_calls)]
-        if by_id:
-            leads += filter(None, (answer.id, request.continues))
-    return tuple(map(_digest, follows)), tuple(map(_digest, leads))
+        return (asked, *earlier), (asked,)  # the app may try again
+    hasher.update(_line(answer.text, answer.tool_calls).encode())
+    ids = filter(None, (answer.id, request.continues)) if by_id else ()
+    return (asked, *earlier), (hasher.hexdigest(), *[xxh3_128(id.encode(), _SEED).hexdigest() for id in ids])
 
 
 def _line(text: str, calls: tuple[ToolCall, ...]) -> str:
     # Apps drop the words beside a tool call and re-encode its arguments, but must keep its id and name.
     return "\0" + ("".join([call.id + call.name for call in calls]) if calls else text.strip())
-
-
-def _digest(text: str) -> str:
-    return xxh3_128_hexdigest(text.encode(), _SEED)
 
 
 def _last_answer(messages: list[Message]) -> int:

@@ -58,14 +58,7 @@ def read_reply(reply: JSON, draft: Draft) -> None:
     if not draft.answer.id:
         draft.identify(reply.get("id"), reply.get("model"), reply.get("service_tier"))
     if usage := reply.get("usage"):
-        cache = usage.get("prompt_tokens_details") or {}
-        draft.bill(
-            input=usage.get("prompt_tokens"),
-            output=usage.get("completion_tokens"),
-            cache_read=cache.get("cached_tokens"),
-            cache_write=cache.get("cache_write_tokens"),
-            reasoning=(usage.get("completion_tokens_details") or {}).get("reasoning_tokens"),
-        )
+        read_usage(usage, "prompt_tokens", "completion_tokens", draft)
     for choice in reply.get("choices") or ():
         number = choice.get("index") or 0
         if message := choice.get("delta") or choice.get("message"):
@@ -76,6 +69,17 @@ def read_reply(reply: JSON, draft: Draft) -> None:
             draft.text((number, "content"), choice, "text")
         if reason := choice.get("finish_reason"):
             draft.finish(reason, number)
+
+
+def read_usage(usage: JSON, input_key: str, output_key: str, draft: Draft) -> None:
+    cache = usage.get(f"{input_key}_details") or {}
+    draft.bill(
+        input=usage.get(input_key),
+        output=usage.get(output_key),
+        cache_read=cache.get("cached_tokens"),
+        cache_write=cache.get("cache_write_tokens"),
+        reasoning=(usage.get(f"{output_key}_details") or {}).get("reasoning_tokens"),
+    )
 
 
 def _read_extras(number: int, message: JSON, draft: Draft) -> None:

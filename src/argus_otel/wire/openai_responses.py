@@ -3,7 +3,7 @@
 from argus_otel.wire.draft import Draft
 from argus_otel.wire.exchange import Message, Request, ToolCall
 from argus_otel.wire.format import JSON, Format, add_turn, as_json, as_list, parameters, system, text_of
-from argus_otel.wire.openai_chat import output_schema
+from argus_otel.wire.openai_chat import output_schema, read_usage
 
 _CALLS = {"function_call": "arguments", "custom_tool_call": "input"}
 _RESULTS = ("function_call_output", "custom_tool_call_output")
@@ -69,14 +69,7 @@ def _read_ending(reply: JSON, draft: Draft) -> None:
     if error := reply.get("error"):
         draft.fail(error)
     if usage := reply.get("usage"):
-        cache = usage.get("input_tokens_details") or {}
-        draft.bill(
-            input=usage.get("input_tokens"),
-            output=usage.get("output_tokens"),
-            cache_read=cache.get("cached_tokens"),
-            cache_write=cache.get("cache_write_tokens"),
-            reasoning=(usage.get("output_tokens_details") or {}).get("reasoning_tokens"),
-        )
+        read_usage(usage, "input_tokens", "output_tokens", draft)
     draft.end((reply.get("incomplete_details") or {}).get("reason") or reply.get("status"))
 
 
