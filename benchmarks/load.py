@@ -134,6 +134,9 @@ def main():
     options = parser.parse_args()
     logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)  # the exporters complain of the outage
 
+    complaints = Counter()  # asyncio logs what goes wrong in closing an abandoned stream
+    logging.getLogger("asyncio").addFilter(lambda record: complaints.update([record.levelname]))
+
     collector, reader = Collector(), InMemoryMetricReader()
     tracing = TracerProvider()
     tracing.add_span_processor(BatchSpanProcessor(OTLPSpanExporter(f"{collector.url}/traces")))
@@ -151,6 +154,7 @@ def main():
         print(f"{(tenth + 1) * step:,} calls, {memory[-1]:.0f} MB", file=sys.stderr)
     tracing.shutdown()
     checks = judge(reader.get_metrics_data(), options.calls, memory)
+    checks.append(("Errors logged by asyncio", complaints["ERROR"], 0, not complaints["ERROR"]))
     checks.append(
         ("Exports in the last tenth", collector.received - received, "some", collector.received > received)
     )
