@@ -62,8 +62,8 @@ def test_the_largest_value_is_the_exemplar_and_bad_values_are_left_out():
     meter = MeterProvider([reader], shutdown_on_exit=False).get_meter("test")
     sizes, spans = distribution(meter, "size", "", "", BOUNDARIES, ()), {}
     for value in (2, 500, 3, -1, float("nan")):
-        with tracer.start_as_current_span("call") as spans[value]:
-            sizes.add((), value)
+        spans[value] = tracer.start_span("call")
+        sizes.add((), value, spans[value].get_span_context())
     [point] = points(reader).values()
     assert (point.count, point.sum) == (3, 505)
     assert (500, spans[500].get_span_context().span_id) in [(e.value, e.span_id) for e in point.exemplars]

@@ -7,8 +7,9 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from opentelemetry.context import Context, get_current
+from opentelemetry.context import Context
 from opentelemetry.metrics import CallbackOptions, Histogram, Meter, Observation
+from opentelemetry.trace import INVALID_SPAN_CONTEXT, NonRecordingSpan, SpanContext, set_span_in_context
 
 from argus_otel.errors import contained
 from argus_otel.telemetry import background
@@ -28,31 +29,36 @@ class Distribution:
         background.every_second(self.flush)
 
     def reset(self) -> None:
-        self._pending: deque[tuple[Labels, float, Context]] = deque()
+        self._pending: deque[tuple[Labels, float, SpanContext | None]] = deque()
         self._lock = threading.RLock()
 
-    def add(self, labels: Labels, value: float) -> None:
-        """`labels` follow the order of the label names; None leaves one out."""
+    def add(self, labels: Labels, value: float, span_context: SpanContext | None = None) -> None:
+        """`labels` follow the order of the label names; None leaves one out. The span is for an exemplar."""
         if 0 <= value < math.inf:  # the SDK refuses the rest too
-            self._pending.append((labels, value, get_current()))
+            self._pending.append((labels, value, span_context))
             if len(self._pending) > _MAX_PENDING and not background.in_finalizer():
                 self.flush()
 
     def flush(self) -> None:
         with self._lock:  # a collection must wait for values that are on their way
-            series: defaultdict[Labels, list[tuple[float, Context]]] = defaultdict(list)
+            series: defaultdict[Labels, list[tuple[float, SpanContext | None]]] = defaultdict(list)
             for _ in range(len(self._pending)):
-                labels, value, context = self._pending.popleft()
-                series[labels].append((value, context))
+                labels, value, span_context = self._pending.popleft()
+                series[labels].append((value, span_context))
             for labels, entries in series.items():
                 pairs = zip(self._label_names, labels, strict=True)
                 attributes = {name: label for name, label in pairs if label is not None}
                 values = [value for value, _ in entries]
                 # The largest goes the ordinary way, so that it can become an exemplar.
                 largest = values.index(max(values))
-                self._histogram.record(values.pop(largest), attributes, entries[largest][1])
+                self._histogram.record(values.pop(largest), attributes, _context_of(entries[largest][1]))
                 if values:
                     record_many(self._histogram, values, attributes)
+
+
+def _context_of(span_context: SpanContext | None) -> Context:
+    # Never empty, or the SDK would take the span that is current at the hand-over.
+    return set_span_in_context(NonRecordingSpan(span_context or INVALID_SPAN_CONTEXT), Context())
 
 
 _distributions: WeakKeyDictionary[Meter, dict[str, Distribution]] = WeakKeyDictionary()
