@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Any
 
-from opentelemetry.trace import Span, StatusCode
+from opentelemetry.trace import Span, SpanContext, StatusCode
 
 from argus_otel.clients.billing import Bill, bill
 from argus_otel.clients.observer import Observer
@@ -30,14 +30,14 @@ def report(
 ) -> None:
     """Each part is contained apart, so that a failure in one loses nothing else."""
     attributes = _outcome(record)
-    cost = None
+    cost, ids = None, span.get_span_context()
     with contained("cost"):
         cost, basis = charged = bill(record, observer.prices)
         if cost is not None:
             attributes |= {names.COST: cost, names.COST_ESTIMATED: basis == "estimated"}
         _count_bill(observer.runtime.metrics, record, charged)
     with contained("metrics"):
-        _measure(observer.runtime.metrics, record, wire_format)
+        _measure(observer.runtime.metrics, record, wire_format, ids)
     with contained("steps"):
         attributes |= _steps(observer, record, wire_format)
     if observer.settings.scoring:
@@ -50,7 +50,7 @@ def report(
                 cost=cost,
                 safety=record.safety,
                 place=record.place,
-                span_context=span.get_span_context(),
+                span_context=ids,
             )
     if observer.settings.capture_content and redact:
         with contained("content"):
@@ -105,16 +105,16 @@ def _count_bill(metrics: CallMetrics, record: CallRecord, charged: Bill) -> None
         metrics.cost.add(labels, charged.cost)
 
 
-def _measure(metrics: CallMetrics, record: CallRecord, wire_format: Format) -> None:
+def _measure(metrics: CallMetrics, record: CallRecord, wire_format: Format, ids: SpanContext) -> None:
     labels = (*record.place, wire_format.operation, record.route.provider)
     failure = label(semconv.ERROR_TYPE, record.error) if record.error else None
-    metrics.duration.add((*labels, failure), (record.ended - record.started) / 1e9)
+    metrics.duration.add((*labels, failure), (record.ended - record.started) / 1e9, ids)
     if record.is_stream and record.first_chunk:
-        metrics.first_chunk.add(labels, (record.first_chunk - record.started) / 1e9)
+        metrics.first_chunk.add(labels, (record.first_chunk - record.started) / 1e9, ids)
     if usage := record.answer and record.answer.usage:
         for kind, count in (("input", usage.input), ("output", usage.output)):
             if count is not None:
-                metrics.tokens.add((*labels, kind), count)
+                metrics.tokens.add((*labels, kind), count, ids)
 
 
 def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attributes:

@@ -69,7 +69,7 @@ class CallScoring:
             case=None if case is None else (place[0], case),
             run=span_context.trace_id if span_context else 0,
         )
-        self._record(score, place)
+        self._record(score, place, span_context)
         if self._config.evaluation_events:
             self._emit(score, answer, span_context)
         if self._config.model_check.enabled and answer and score.groundedness is not None:
@@ -77,7 +77,7 @@ class CallScoring:
             self.model_check.submit(answer.text, sources, place, span_context)
         return score_attributes(score)
 
-    def _record(self, score: GARVISScore, place: Labels) -> None:
+    def _record(self, score: GARVISScore, place: Labels, span_context: SpanContext | None) -> None:
         metrics = self._metrics
         metrics.verdicts.add((score.verdict, *place))
         for name, value in (*score.measured.items(), ("coverage", score.coverage)):
@@ -85,7 +85,7 @@ class CallScoring:
             metrics.measured.add(labels)
             metrics.points.add(labels, value)
         if score.composite is not None and score.verdict != "insufficient_evidence":
-            metrics.composite.add(place, score.composite)
+            metrics.composite.add(place, score.composite, span_context)
 
     def _emit(self, score: GARVISScore, answer: Answer | None, span_context: SpanContext | None) -> None:
         results: list[dict[str, Any]] = [
