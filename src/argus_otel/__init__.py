@@ -16,18 +16,18 @@ if TYPE_CHECKING:
     from argus_otel.instrumentor import ArgusInstrumentor as ArgusInstrumentor
     from argus_otel.phi.detector import find_phi as find_phi
     from argus_otel.phi.tokenizer import PHITokenizer as PHITokenizer
-    from argus_otel.telemetry.processor import ArgusSpanProcessor as ArgusSpanProcessor
-    from argus_otel.telemetry.steps import agent as agent
-    from argus_otel.telemetry.steps import escalate as escalate
-    from argus_otel.telemetry.steps import record_outcome as record_outcome
-    from argus_otel.telemetry.steps import tool as tool
-    from argus_otel.telemetry.steps import workflow as workflow
+    from argus_otel.telemetry.runs.processor import ArgusSpanProcessor as ArgusSpanProcessor
+    from argus_otel.telemetry.runs.steps import agent as agent
+    from argus_otel.telemetry.runs.steps import escalate as escalate
+    from argus_otel.telemetry.runs.steps import record_outcome as record_outcome
+    from argus_otel.telemetry.runs.steps import tool as tool
+    from argus_otel.telemetry.runs.steps import workflow as workflow
 
 # Names load on first use, so that starting an app imports only what it needs.
 _MODULE_OF = {
     "ARGUSGuard": "guard",
     "ArgusInstrumentor": "instrumentor",
-    "ArgusSpanProcessor": "telemetry.processor",
+    "ArgusSpanProcessor": "telemetry.runs.processor",
     "CorrectionResult": "guard",
     "GARVISScore": "garvis.score",
     "GARVISScorer": "garvis.scorer",
@@ -35,12 +35,12 @@ _MODULE_OF = {
     "PHITokenizer": "phi.tokenizer",
     "SettingsError": "errors",
     "VarianceMonitor": "garvis.variance",
-    "agent": "telemetry.steps",
-    "escalate": "telemetry.steps",
+    "agent": "telemetry.runs.steps",
+    "escalate": "telemetry.runs.steps",
     "find_phi": "phi.detector",
-    "record_outcome": "telemetry.steps",
-    "tool": "telemetry.steps",
-    "workflow": "telemetry.steps",
+    "record_outcome": "telemetry.runs.steps",
+    "tool": "telemetry.runs.steps",
+    "workflow": "telemetry.runs.steps",
 }
 
 if not TYPE_CHECKING:

@@ -21,10 +21,10 @@ from argus_otel.garvis.scorer import GARVISScorer
 from argus_otel.runs import names
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import recent, semconv
+from argus_otel.telemetry.runs.scope import current_scope
+from argus_otel.telemetry.runs.steps import escalate, workflow
 from argus_otel.telemetry.runtime import active_tracer
-from argus_otel.telemetry.scope import current_scope
 from argus_otel.telemetry.scoring import score_attributes
-from argus_otel.telemetry.steps import escalate, workflow
 
 Task = str | Mapping[str, Any]
 Agent = Callable[[Any], Any]

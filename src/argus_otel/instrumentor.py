@@ -11,11 +11,12 @@ from opentelemetry.trace import NoOpTracerProvider
 from argus_otel import errors, settings
 from argus_otel.clients import patching
 from argus_otel.errors import contained
-from argus_otel.telemetry import background, labels, recent, runtime, self_test
+from argus_otel.telemetry import background, labels, recent, runtime
 from argus_otel.telemetry.logs_api import logs
-from argus_otel.telemetry.masking import Masker
 from argus_otel.telemetry.providers import Providers
-from argus_otel.telemetry.scrubber import Scrubber
+from argus_otel.telemetry.scrub import self_test
+from argus_otel.telemetry.scrub.masking import Masker
+from argus_otel.telemetry.scrub.scrubber import Scrubber
 
 NO_KEY = (
     "tokenize has no key, so tokens differ between processes and restarts; "

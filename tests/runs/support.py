@@ -6,7 +6,7 @@ from argus_otel.runs.assembler import Assembler
 from argus_otel.runs.spans import read_span
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import names
-from argus_otel.telemetry.run_span import run_attributes
+from argus_otel.telemetry.runs.span import run_attributes
 
 
 def call(capture, cost=1.0, *, asks=(), results=(), attempts=1, failed=False):

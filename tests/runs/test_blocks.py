@@ -9,7 +9,7 @@ import pytest
 from opentelemetry import trace
 
 from argus_otel import agent, escalate, record_outcome, tool, workflow
-from argus_otel.telemetry.scope import current_scope
+from argus_otel.telemetry.runs.scope import current_scope
 from tests.runs.support import call, faults, finished
 
 

@@ -10,7 +10,7 @@ from opentelemetry.trace import StatusCode
 from argus_otel.phi.detector import Detector
 from argus_otel.settings import Settings
 from argus_otel.telemetry.logs_api import LogRecord
-from argus_otel.telemetry.masking import Masker
+from argus_otel.telemetry.scrub.masking import Masker
 from tests.support.provider import chat_reply
 
 SSN = "536-90-4271"

@@ -17,7 +17,7 @@ from argus_otel.instrumentor import NO_KEY, ArgusInstrumentor
 from argus_otel.prices import Prices
 from argus_otel.settings import Settings, active_settings
 from argus_otel.telemetry.logs_api import sdk_logs
-from argus_otel.telemetry.self_test import leaks
+from argus_otel.telemetry.scrub.self_test import leaks
 from argus_otel.version import __version__
 from argus_otel.wire.exchange import Usage
 

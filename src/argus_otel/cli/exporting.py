@@ -16,8 +16,8 @@ from argus_otel.cli.errors import BadInput
 from argus_otel.runs.run import Outcome, Run
 from argus_otel.telemetry import names, semconv
 from argus_otel.telemetry.labels import label
-from argus_otel.telemetry.run_metrics import RunMetrics
-from argus_otel.telemetry.run_span import emit_run_span
+from argus_otel.telemetry.runs.metrics import RunMetrics
+from argus_otel.telemetry.runs.span import emit_run_span
 from argus_otel.version import __version__
 
 _OWN_SERVICE = "argus-otel"

@@ -20,8 +20,8 @@ from argus_otel.errors import contained
 from argus_otel.runs.assembler import Assembler
 from argus_otel.runs.spans import SpanRecord
 from argus_otel.settings import Settings
-from argus_otel.telemetry.masking import Masker
-from argus_otel.telemetry.scrubber import Scrubber
+from argus_otel.telemetry.scrub.masking import Masker
+from argus_otel.telemetry.scrub.scrubber import Scrubber
 from argus_otel.telemetry.tally import tally
 
 SPANS_METRIC = "argus.serve.spans"

@@ -3,7 +3,7 @@
 from functools import cache, lru_cache
 
 from argus_otel.settings import active_settings
-from argus_otel.telemetry.masking import Masker
+from argus_otel.telemetry.scrub.masking import Masker
 
 _MAX_LENGTH = 200
 

@@ -28,7 +28,7 @@ from argus_otel.phi.gate import Check, Passage
 from argus_otel.phi.restoring import Restorer, restore_json
 from argus_otel.runs.names import RUN_ID
 from argus_otel.telemetry import audit, background, semconv
-from argus_otel.telemetry.scope import call_context, current_scope
+from argus_otel.telemetry.runs.scope import call_context, current_scope
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
 from argus_otel.wire.format import JSON, MALFORMED

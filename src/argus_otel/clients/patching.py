@@ -144,7 +144,8 @@ def _wrap(observer: Observer, point: str, wrapper: Wrapper) -> None:
 
 def _copies(owner: Any, name: str, original: Any) -> Iterator[tuple[type, Any]]:
     """A tracer that patched a subclass before us has pinned the inherited method there, past our patch."""
-    for subclass in owner.__subclasses__() if isinstance(owner, type) else ():
+    subclasses: list[type] = owner.__subclasses__() if isinstance(owner, type) else []
+    for subclass in subclasses:
         if name in vars(subclass) and unwrap(vars(subclass)[name]) is unwrap(original):
             yield subclass, vars(subclass)[name]
         yield from _copies(subclass, name, original)

@@ -7,7 +7,7 @@ from argus_otel.clients.caller import Caller
 from argus_otel.phi.gate import Check
 from argus_otel.telemetry import semconv
 from argus_otel.telemetry.labels import label
-from argus_otel.telemetry.scope import Scope
+from argus_otel.telemetry.runs.scope import Scope
 from argus_otel.telemetry.tally import Labels
 from argus_otel.wire.exchange import Answer, Request
 from argus_otel.wire.format import JSON, MALFORMED

@@ -6,7 +6,7 @@ import threading
 from argus_otel.errors import contained
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import semconv
-from argus_otel.telemetry.masking import Masker
+from argus_otel.telemetry.scrub.masking import Masker
 from argus_otel.telemetry.tally import OVERFLOW
 
 MAX_LENGTH = 100

@@ -14,7 +14,7 @@ from argus_otel import errors
 from argus_otel.errors import contained
 from argus_otel.telemetry import background, child_processes, names, sdk_internals
 from argus_otel.telemetry.patch import intercept
-from argus_otel.telemetry.processor import ArgusSpanProcessor
+from argus_otel.telemetry.runs.processor import ArgusSpanProcessor
 from argus_otel.telemetry.runtime import Runtime
 
 _ever_attached: WeakSet[Any] = WeakSet()

@@ -20,10 +20,11 @@ from argus_otel.runs import names
 from argus_otel.runs.dialects import RUN_ROOTS, Role
 from argus_otel.runs.identity import run_id
 from argus_otel.settings import active_settings
-from argus_otel.telemetry import background, scope, semconv
-from argus_otel.telemetry.run_baggage import with_run
+from argus_otel.telemetry import background, semconv
+from argus_otel.telemetry.runs import scope
+from argus_otel.telemetry.runs.baggage import with_run
+from argus_otel.telemetry.runs.scope import Step
 from argus_otel.telemetry.runtime import active_tracer
-from argus_otel.telemetry.scope import Step
 
 F = TypeVar("F", bound=Callable[..., Any])
 

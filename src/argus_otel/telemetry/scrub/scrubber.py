@@ -12,8 +12,8 @@ from argus_otel import errors
 from argus_otel.settings import Settings
 from argus_otel.telemetry import names, semconv
 from argus_otel.telemetry import sdk_internals as sdk
-from argus_otel.telemetry.masking import UNSCANNED, Masker
-from argus_otel.telemetry.scrub_keys import Rule, is_content_event, is_genai_tracer
+from argus_otel.telemetry.scrub.keys import Rule, is_content_event, is_genai_tracer
+from argus_otel.telemetry.scrub.masking import UNSCANNED, Masker
 
 ANTHROPIC_SCOPE = "com.anthropic.sdk.python"
 CONTENT_DROPPED = (

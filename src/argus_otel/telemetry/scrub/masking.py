@@ -12,10 +12,10 @@ from urllib.parse import unquote_plus
 from argus_otel.phi.finding import Finding, mask
 from argus_otel.settings import Settings
 from argus_otel.telemetry import recent
-from argus_otel.telemetry.scrub_keys import Rule, rule_of
+from argus_otel.telemetry.scrub.keys import Rule, rule_of
 
 if TYPE_CHECKING:
-    from argus_otel.telemetry.scrub_finder import Finder
+    from argus_otel.telemetry.scrub.finder import Finder
 
 UNSCANNED = "[UNSCANNED]"
 MAX_DEPTH = 32
@@ -66,7 +66,7 @@ class Masker:
 
     @cached_property
     def _finder(self) -> Finder:
-        from argus_otel.telemetry.scrub_finder import Finder
+        from argus_otel.telemetry.scrub.finder import Finder
 
         return Finder(self._config)
 

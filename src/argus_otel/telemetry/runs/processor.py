@@ -21,12 +21,13 @@ from argus_otel.runs import names
 from argus_otel.runs.engine import Engine
 from argus_otel.runs.run import Run
 from argus_otel.settings import Settings, active_settings
-from argus_otel.telemetry import background, scope
+from argus_otel.telemetry import background
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.run_forest import Forest
-from argus_otel.telemetry.run_metrics import RunMetrics
-from argus_otel.telemetry.run_notes import Notes
-from argus_otel.telemetry.run_span import emit_run_span
+from argus_otel.telemetry.runs import scope
+from argus_otel.telemetry.runs.forest import Forest
+from argus_otel.telemetry.runs.metrics import RunMetrics
+from argus_otel.telemetry.runs.notes import Notes
+from argus_otel.telemetry.runs.span import emit_run_span
 from argus_otel.telemetry.sdk_internals import get_meter
 from argus_otel.version import __version__
 

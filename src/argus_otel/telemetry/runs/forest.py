@@ -17,7 +17,7 @@ from argus_otel.runs.engine import Engine, Notice
 from argus_otel.runs.spans import SpanRecord, read_span
 from argus_otel.runs.trees import Tree, split
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.scope import NODE, Node, callers_run, node_of, scope_of
+from argus_otel.telemetry.runs.scope import NODE, Node, callers_run, node_of, scope_of
 from argus_otel.telemetry.sdk_internals import attributes_of, plain
 
 _OUTBOUND = (SpanKind.CLIENT, SpanKind.PRODUCER)

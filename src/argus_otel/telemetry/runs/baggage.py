@@ -10,7 +10,7 @@ from argus_otel.errors import contained
 from argus_otel.runs import names
 from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry import semconv
-from argus_otel.telemetry.scope import Node, node_of
+from argus_otel.telemetry.runs.scope import Node, node_of
 
 _NEWEST = 64
 

@@ -13,8 +13,8 @@ from argus_otel.runs.identity import run_id
 from argus_otel.runs.spans import Call, ForeignCall, SpanRecord
 from argus_otel.settings import Settings
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.run_forest import is_outermost
-from argus_otel.telemetry.scope import Node, scope_of
+from argus_otel.telemetry.runs.forest import is_outermost
+from argus_otel.telemetry.runs.scope import Node, scope_of
 from argus_otel.telemetry.sdk_internals import attributes_of, set_attributes
 
 _RECENT_CALLS = 256

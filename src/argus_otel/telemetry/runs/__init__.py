@@ -1,0 +1,1 @@
+"""Runs in a live process: the blocks that mark them, the processor that follows them, and what they emit."""
