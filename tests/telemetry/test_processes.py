@@ -4,6 +4,7 @@ import os
 import socket
 import subprocess
 import sys
+import time
 from pathlib import Path
 from urllib.request import urlopen
 
@@ -203,3 +204,35 @@ def test_gunicorn_with_preload(environment, collector, tmp_path):
     assert collector.span_names() == ["argus.run"] * 6 + ["chat gpt-4o"] * 6
     for name in ("argus.calls", "gen_ai.client.operation.duration"):
         assert sum(collector.series(name)) == 6 and len(collector.series(name)) >= 4
+
+
+def test_uvicorn_exports_before_its_signal_kills_it(run, collector):
+    code = """
+import os, signal, socket, uvicorn
+
+async def app(scope, receive, send):
+    await receive()
+    ask()
+    os.kill(os.getpid(), signal.SIGTERM)
+    await send({"type": "lifespan.startup.complete"})
+
+if os.fork() == 0:
+    uvicorn.Server(uvicorn.Config(app, lifespan="on")).run([socket.create_server(("127.0.0.1", 0))])
+assert os.WTERMSIG(os.wait()[1]) == signal.SIGTERM
+"""
+    run(ASK + code)
+    assert collector.span_names() == ["argus.run", "chat gpt-4o"]
+    assert collector.series("argus.calls") == [1]
+
+
+def test_a_breach_is_exported_at_once(environment, collector):
+    code = ASK.replace("Hello", "SSN: 536-90-4399") + "ask()\ninput()"
+    with subprocess.Popen(
+        [LAUNCHER, sys.executable, "-c", code], env=environment, stdin=subprocess.PIPE
+    ) as app:
+        for _ in range(400):  # well short of the SDK's own interval
+            if collector.series("argus.phi.checks"):
+                break
+            time.sleep(0.1)
+        app.kill()
+    assert 1 in collector.series("argus.phi.checks")

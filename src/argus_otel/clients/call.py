@@ -162,6 +162,8 @@ class Call:
         audit.count(runtime, check, "request", record.place)
         if audit.is_audited(check):
             audit.emit_event(runtime, check, record.whereabouts, context.get_current())
+        if check.status == "detected" and check.findings.high:
+            runtime.export_metrics_now()
 
     def receive(self, body: bytes, headers: Mapping[str, str]) -> bytes:
         """Takes a whole successful reply, and returns it as the app should see it."""

@@ -12,7 +12,7 @@ from opentelemetry.sdk.trace import SpanProcessor, TracerProvider
 
 from argus_otel import errors
 from argus_otel.errors import contained
-from argus_otel.telemetry import background, child_processes, names, sdk_internals
+from argus_otel.telemetry import abrupt_exits, background, names, sdk_internals
 from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.runs.processor import ArgusSpanProcessor
 from argus_otel.telemetry.runtime import Runtime
@@ -29,7 +29,7 @@ class Providers:
         self._processor: ArgusSpanProcessor | None = None
         self._processor_undo = undo.enter_context(ExitStack())
         undo.callback(atexit.unregister, self.finish)
-        child_processes.flush_at_exit(undo, self._finish_and_flush)
+        abrupt_exits.flush_at_exit(undo, self._finish_and_flush)
         sdk_internals.once_real(undo, "meter", runtime.meter_provider, self._attach)
         sdk_internals.once_real(undo, "logger", runtime.logger_provider, self._attach)
         sdk_internals.once_real(undo, "tracer", runtime.tracer_provider, self._attach_tracing)

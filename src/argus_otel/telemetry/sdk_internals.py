@@ -11,6 +11,7 @@ from opentelemetry.attributes import BoundedAttributes
 from opentelemetry.metrics import _internal as metrics_api
 from opentelemetry.sdk.metrics import Histogram, MeterProvider
 from opentelemetry.sdk.metrics._internal import _view_instrument_match as view_matches
+from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
 from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.sdk.util import BoundedList
@@ -49,6 +50,13 @@ def get_meter(provider: metrics.MeterProvider, name: str, version: str) -> metri
             ):
                 return meter
     return provider.get_meter(name, version)
+
+
+def pushing_readers(provider: metrics.MeterProvider) -> list[PeriodicExportingMetricReader]:
+    """A reader that is scraped would serve an extra collection twice."""
+    real = getattr(provider, "_real_meter_provider", provider)
+    readers = getattr(real, "_metric_readers", ())
+    return [reader for reader in readers if isinstance(reader, PeriodicExportingMetricReader)]
 
 
 def span_processors(provider: TracerProvider) -> tuple[SpanProcessor, ...]:

@@ -1,10 +1,10 @@
-"""multiprocessing's children end without running `atexit`, so their last telemetry would be lost."""
+"""multiprocessing's children and uvicorn end without running `atexit`, so their last telemetry would be lost."""
 
 import os
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from contextlib import ExitStack
 from functools import cache
 from typing import Any
@@ -15,7 +15,7 @@ from argus_otel.errors import contained
 from argus_otel.telemetry.patch import intercept
 
 _FLUSH_SECONDS = 3.0
-"""How long a collector that is down may keep a child from ending."""
+"""How long a collector that is down may keep a process from ending."""
 
 _flushes: list[Callable[[], object]] = []
 
@@ -32,6 +32,9 @@ def _set_hooks() -> None:
     register_post_import_hook(
         lambda pools: intercept(ExitStack(), pools.Pool, "terminate", _terminate), "multiprocessing.pool"
     )
+    register_post_import_hook(
+        lambda servers: intercept(ExitStack(), servers.Server, "shutdown", _shut_down), "uvicorn.server"
+    )
 
 
 def _after_fork() -> None:
@@ -45,6 +48,18 @@ def _flush() -> None:
         flusher = threading.Thread(target=flush, name="argus-otel-flush", daemon=True)
         flusher.start()
         flusher.join(_FLUSH_SECONDS)
+
+
+async def _shut_down(
+    shutdown: Callable[..., Awaitable[None]], server: Any, *args: Any, **kwargs: Any
+) -> None:
+    """Once it has shut down, uvicorn raises the signal again, and that kills the process."""
+    try:
+        await shutdown(server, *args, **kwargs)
+    finally:
+        if getattr(server, "_captured_signals", None):
+            with contained("shutdown"):
+                _flush()
 
 
 def _terminate(terminate: Callable[[Any], None], pool: Any) -> None:
