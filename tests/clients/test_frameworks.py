@@ -112,3 +112,18 @@ def test_a_frameworks_cache_hit_is_not_billed(argus, provider):
     model = ChatOpenAI(model="gpt-4o", base_url=provider.url, api_key="key", cache=InMemoryCache())
     assert model.invoke(QUESTION).text == model.invoke(QUESTION).text
     assert capture.total("argus.calls") == 1
+
+
+@pytest.mark.parametrize("streamed", [False, True])
+def test_the_audit_event_names_the_app_when_the_framework_calls_from_its_own_task(argus, provider, streamed):
+    from langchain.agents import create_agent
+    from langchain_openai import ChatOpenAI
+
+    async def handle_request():
+        agent = create_agent(ChatOpenAI(model="gpt-4o", base_url=provider.url, api_key="key"), [look_up])
+        task = {"messages": [{"role": "user", "content": "SSN: 536-90-4399"}]}
+        return [step async for step in agent.astream(task)] if streamed else await agent.ainvoke(task)
+
+    capture = argus()
+    asyncio.run(handle_request())
+    assert "handle_request" in capture.logs[0].attributes["code.function.name"]

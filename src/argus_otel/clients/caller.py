@@ -1,9 +1,12 @@
 """The place in the app that made a call."""
 
 import sys
+from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from types import FrameType
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _LIBRARIES = (
     *(
@@ -31,6 +34,8 @@ _LIBRARIES = (
     ),
     *("opentelemetry", "openinference", "logfire", "ddtrace", "sentry_sdk", "websockets"),
 )
+_EVENT_LOOP = ("asyncio.events", "asyncio.base_events", "asyncio.runners")
+_MAX_WAITERS = 16
 
 
 class Caller(NamedTuple):
@@ -40,18 +45,50 @@ class Caller(NamedTuple):
 
 
 def find_caller() -> Caller:
-    """The nearest frame of the app. A framework's own task has none, and then its outermost frame stands in."""
-    frame: FrameType | None = sys._getframe(1)
+    """The app's nearest frame, here or in a task that awaits this one; else the outermost library's."""
     chosen = sys._getframe(1)
-    while frame:
+    for frame in chain(_stack(chosen), _awaiting_frames()):
         origin = _origin(frame.f_globals.get("__name__", ""), frame.f_code.co_filename)
         if origin != "python":
             chosen = frame
         if origin == "app":
             break
-        frame = frame.f_back
     code = chosen.f_code
     return Caller(f"{chosen.f_globals.get('__name__')}.{code.co_qualname}", code.co_filename, chosen.f_lineno)
+
+
+def _stack(frame: FrameType | None) -> Iterator[FrameType]:
+    """Up to the event loop. What started that, such as a web server, did not make the call."""
+    while frame and frame.f_globals.get("__name__") not in _EVENT_LOOP:
+        yield frame
+        frame = frame.f_back
+
+
+def _awaiting_frames() -> Iterator[FrameType]:
+    """Frameworks call the model in tasks of their own. A future's callbacks show who waits for it."""
+    asyncio = sys.modules.get("asyncio")
+    future = asyncio.current_task() if asyncio and asyncio._get_running_loop() else None
+    for _ in range(_MAX_WAITERS):
+        future = next(_waiters(future), None)
+        if future is None:
+            return
+        frames, coroutine = [], future.get_coro() if hasattr(future, "get_coro") else None
+        while frame := getattr(coroutine, "cr_frame", None):
+            frames.append(frame)
+            coroutine = getattr(coroutine, "cr_await", None)
+        yield from reversed(frames)
+
+
+def _waiters(future: Any) -> Iterator[Any]:
+    """A task's callback is its own method. That of `gather` or `wait` holds the future that it will resolve."""
+    for callback, _ in getattr(future, "_callbacks", None) or ():
+        held = [getattr(callback, "__self__", None), *getattr(callback, "args", ())]
+        for cell in getattr(callback, "__closure__", None) or ():
+            with suppress(ValueError):  # an empty cell
+                held.append(cell.cell_contents)
+        yield from (
+            one for one in held if hasattr(type(one), "_asyncio_future_blocking") and one is not future
+        )
 
 
 @lru_cache(maxsize=1024)
