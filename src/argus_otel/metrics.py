@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from math import isfinite
 from typing import Any
@@ -82,10 +82,10 @@ class SequenceCost:
     execution_id: str
     tokens: Mapping[str, tuple[int, int]]
     """Input and output tokens by model."""
-    rates: Mapping[str, Rates | tuple[float, float]] = field(default_factory=dict)
+    rates: Mapping[str, Rates | tuple[float, float]]
     """US dollars per million input and output tokens, by model. Others are priced as the plugin prices calls."""
-    was_correct: bool = field(kw_only=True)
-    attempts: int = field(default=1, kw_only=True)
+    was_correct: bool
+    attempts: int = 1
 
     def __post_init__(self) -> None:
         pairs = [

@@ -74,9 +74,9 @@ def test_each_model_has_its_own_rate():
     calculator.record(
         SequenceCost("2", {"large": (million, 0), "small": (0, million)}, rates, was_correct=True)
     )
-    calculator.record(SequenceCost("3", {"home-made": (5, 5)}, was_correct=True))
+    calculator.record(SequenceCost("3", {"home-made": (5, 5)}, {}, was_correct=True))
     assert (calculator.calculate_cpcs(), calculator.calculate_loaded_cpcs()) == (12, 15)
     assert calculator.unpriced == 1
-    assert SequenceCost("4", {"gpt-4o": (million, 0)}, was_correct=True).cost == 2.5
+    assert SequenceCost("4", {"gpt-4o": (million, 0)}, {}, was_correct=True).cost == 2.5
     with pytest.raises(ValueError, match="pairs"):
-        SequenceCost("5", {"small": (-1, 0)}, was_correct=True)
+        SequenceCost("5", {"small": (-1, 0)}, {}, was_correct=True)
