@@ -19,6 +19,8 @@ class Item(NamedTuple):
     question: str
     answer: str
     hallucinated: bool
+    spans: Sequence[Sequence[int]] = ()
+    """Where the answer is hallucinated, in the sets that mark it."""
 
     @property
     def sources(self) -> list[str]:
@@ -30,7 +32,7 @@ class Item(NamedTuple):
 def public_sets(data: Path) -> dict[str, list[Item]]:
     return {
         name: [
-            Item(row["context"], row["question"], row["answer"], row["hallucinated"])
+            Item(row["context"], row["question"], row["answer"], row["hallucinated"], row.get("spans") or ())
             for row in read_lines(data / "groundedness" / f"{name}.jsonl")
         ]
         for name in PUBLIC

@@ -10,26 +10,48 @@ import msgspec
 from sklearn.linear_model import LogisticRegression
 
 from argus_otel.garvis.groundedness.check import read_answer
-from argus_otel.garvis.groundedness.model import WEIGHTS, Features, Model, features
+from argus_otel.garvis.groundedness.model import WEIGHTS, Features, Model, Straying, features, straying
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, folds, print_table, public_sets
 
 FAITHFUL_OVER_THE_LINE = 0.84
 
 
+def fit_statements(rows: list) -> Straying:
+    """A statement is hallucinated when it overlaps a marked span."""
+    table, labels = [], []
+    for name, item, readings in rows:
+        for reading in readings if name != "summedits" else ():
+            start = item.answer.find(reading.quote[:25])
+            if start >= 0 and not reading.wrong and not reading.unset:
+                table.append([*straying(reading), *intercepts(name)])
+                end = start + len(reading.quote)
+                labels.append(any(span[0] < end and start < span[1] for span in item.spans))
+    return Straying(*positive_weights(table, labels)[: len(Straying._fields)])
+
+
+def intercepts(name: str) -> list[bool]:
+    """Each set has one of its own, so that no weight learns which set an answer is from."""
+    return [name == other for other in PUBLIC]
+
+
+def positive_weights(table: list, labels: list, importance: list | None = None) -> list[float]:
+    fitted = LogisticRegression(C=10, max_iter=1000).fit(table, labels, importance)
+    return [round(max(float(weight), 0), 3) for weight in fitted.coef_[0]]
+
+
 def fit(rows: list) -> Model:
     """Wrong hard facts are scored by rule, so the weights are fitted on the answers without one."""
+    statement_weights = fit_statements(rows)
     soft = [row for row in rows if not any(reading.wrong for reading in row[2])]
-    # Each set has an intercept of its own, so that no weight learns which set an answer is from.
-    table = [[*features(readings), *(name == other for other in PUBLIC)] for name, _, readings in soft]
+    table = [[*features(readings, statement_weights), *intercepts(name)] for name, _, readings in soft]
     # SummEdits has many edits of few summaries.
     importance = [0.25 if name == "summedits" else 1 for name, _, _ in soft]
     labels = [item.hallucinated for _, item, _ in soft]
-    fitted = LogisticRegression(C=10, max_iter=1000).fit(table, labels, importance).coef_[0]
-    weights = Features(*[round(max(float(weight), 0), 3) for weight in fitted[: len(Features._fields)]])
+    weights = Features(*positive_weights(table, labels, importance)[: len(Features._fields)])
 
     faithful = [readings for name, item, readings in rows if name != "summedits" and not item.hallucinated]
     for step in range(1, 1000):
-        model = Model(weights, step / 50)
+        model = Model(statement_weights, weights, step / 50)
         if sum(model.score(readings) >= 0.85 for readings in faithful) >= FAITHFUL_OVER_THE_LINE * len(
             faithful
         ):

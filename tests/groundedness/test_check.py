@@ -78,11 +78,43 @@ def test_most_answers_that_add_something_miss_the_line():
         ("The claim was not\r\ndenied.", "The claim was not denied.", "The claim was denied."),
         ("Consent was not obtained.", "There was no consent.", "Consent was obtained."),
         ("No fever, chills or cough.", "She has no cough.", "She has a cough."),
+        ("The balance is -$120.", "The balance is $-120.", "The balance is $120."),
+        ("The balance is 120.", "The balance is 120.", "The balance is -120."),
+        ('{"balance": -120.0}', '{"balance": -120}', '{"balance": 120}'),
+        ("The T-score is \u22122.5.", "The T-score is -2.5.", "The T-score is 2.5."),
+        ('{"change": -0.03}', "The change is -3%.", "The change is 3%."),
+        ("It was -5 degrees.", "It was 5 degrees below zero.", "It was 5 degrees."),
+        ("The refund is $120.", "The refund is -$120.", "The refund is -$130."),
     ],
 )
 def test_facts_are_compared_by_value(source, right, wrong):
     assert score(right, source) >= 0.85
     assert score(wrong, source) < 0.5
+
+
+@pytest.mark.parametrize(
+    "source", ["Dose: 10-20 mg", "Dose: 10 -20 mg", "Dose - 20 mg", "Dose:\n-20 mg daily"]
+)
+def test_a_dash_is_no_sign(source):
+    assert score("The dose is 20 mg.", source) >= 0.85
+
+
+def test_a_question_without_its_mark_affirms_nothing():
+    assert score("The plan does not cover it.", "The plan is basic.", "does the plan cover it") >= 0.5
+
+
+def test_a_negation_after_a_list_affirms_none_of_its_items():
+    assert score("Rash, fever and cough were not present.", "No rash. No fever. No cough.") >= 0.85
+
+
+def test_one_invention_costs_more_than_the_same_words_spread_out():
+    facts = ["The nurse checked the wound", "The surgeon signed the chart", "The clerk filed the claim"]
+    source = ". ".join(facts)
+    spread = [
+        fact.replace("The", f"The {word}")
+        for fact, word in zip(facts, ["tall", "bored", "hasty"], strict=True)
+    ]
+    assert score(f"{source} with bored, hasty, tall clowns.", source) < score(". ".join(spread), source) < 1
 
 
 def test_a_negation_is_matched_to_its_own_record_in_a_long_list():
@@ -140,6 +172,10 @@ def test_tool_arguments_must_come_from_the_sources(source, right, wrong):
         "In one sentence, describe Paris.",
         '{"question": "Name a city"}',
         "<task>Name a city</task>",
+        'Act as a guide. Your tips should suit the season. My first request is "I am in Paris and need a museum."',
+        'You are a tutor. Lessons should be short. Type "next" to go on, and put notes in {braces} at the end.',
+        "I want you to act as a critic. Weigh the plot and the cast. If a film is old, say so. Users may be rude.",
+        'You are "Atlas", a travel bot. The goal of the chat is to plan a trip. For example, a weekend away.',
         "",
     ],
 )
@@ -157,11 +193,20 @@ def test_instructions_and_questions_are_no_material(prompt):
         "Given that the copay is $20, what do I pay?",
         'Answer from this JSON: {"copay": 20}',
         "<doc>copay $20</doc>",
+        "Act as a clerk. You should know that your copay is $20.",
+        'You are a clerk. Summarize "The visit has a $20 copay."',
+        'You are a clerk. Replies should be short. {"copay": 20}',
     ],
 )
 def test_any_declarative_text_is_material(prompt):
     assert score("The copay is $20.", prompt) >= 0.85
     assert score("The copay is $35.", prompt) < 0.5
+
+
+@pytest.mark.parametrize("lead", ["Context: ", "\n\n", "<note>"])
+def test_a_role_prompt_ends_where_material_begins(lead):
+    advice = "Patients should fast before surgery."
+    assert score(advice, f"You are a nurse. {lead}{advice}") >= 0.85
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from msgspec import Struct
 
-from argus_otel.garvis.groundedness.model import load_model, novelty
+from argus_otel.garvis.groundedness.model import load_model, straying
 from argus_otel.garvis.groundedness.reading import Reading, read
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import arguments_of, statements_of
@@ -43,7 +43,7 @@ def check_groundedness(
     quotes += weak
     score = _MODEL.score(readings)
     if not quotes and score < 0.85:  # a correction needs something to point at
-        quotes = [max(readings, key=novelty).quote]
+        quotes = [max(readings, key=straying).quote]
     return Groundedness(score, checked, tuple(dict.fromkeys([quote[:_QUOTE_CHARS] for quote in quotes])))
 
 
@@ -52,9 +52,10 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
     if not written or max(written, sum(map(len, sources))) > MAX_CHARS:
         return []
     evidence = Evidence(sources)
-    statements = list(statements_of(answer)) if evidence.material else []
+    material = evidence.has_material()
+    statements = statements_of(answer) if material and answer else []
     # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
-    if tool_calls and (evidence.material or evidence.has_values):
+    if tool_calls and (material or any(values.keys for values in evidence.values)):
         statements += [item for call in tool_calls for item in arguments_of(call.arguments)]
     return read(statements, evidence) if statements else []
 

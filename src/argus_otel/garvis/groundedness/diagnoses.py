@@ -24,12 +24,14 @@ def support(code: str, evidence: Evidence) -> float:
         return 0.0
     for length in range(len(code), 2, -1):
         names = (wording for name in icd10.names(code[:length]) for wording in _wordings(name.lower()))
-        if any(_share_stated(name, evidence.polar) >= _ENOUGH for name in names):
+        if any(_share_stated(name, evidence.words.polar) >= _ENOUGH for name in names):
             return 1.0 if length == len(code) else 0.5
     # The disease without its cause or its site: "diverticulitis" for "Diverticulitis of intestine".
     disease, cause, _ = description.partition(" due to ")
     head = disease if cause else description.partition(" ")[0]
-    if (cause or encode(head).startswith("+")) and _share_stated(_ASIDE.sub(" ", head), evidence.polar) == 1:
+    if (cause or encode(head).startswith("+")) and _share_stated(
+        _ASIDE.sub(" ", head), evidence.words.polar
+    ) == 1:
         return 0.5
     return 0.0
 
@@ -38,14 +40,15 @@ def _is_ruled_out(description: str, evidence: Evidence) -> bool:
     """The sources give the other side, or another type or stage."""
     if side := _SIDE.search(description):
         word = encode(side[0])
-        if word not in evidence.coded and opposite(word) in evidence.coded:
+        if word not in evidence.words.coded and opposite(word) in evidence.words.coded:
             return True
     for grade in _GRADE.finditer(description):
         noun = encode("diabetes" if "diabetes" in description else grade[1])
         near = {
             other
             for other in "12345"
-            if noun and (noun + encode(other) in evidence.coded or encode(other) + noun in evidence.coded)
+            if noun
+            and (noun + encode(other) in evidence.words.coded or encode(other) + noun in evidence.words.coded)
         }
         if near and grade[2] not in near:
             return True

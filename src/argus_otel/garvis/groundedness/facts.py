@@ -3,22 +3,24 @@
 import re
 from collections.abc import Sequence
 from datetime import timedelta
-from functools import cached_property
 from typing import Literal
 
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness import diagnoses, totals
+from argus_otel.garvis.groundedness.flips import places
+from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import WORD, encode, opposite
+from argus_otel.garvis.groundedness.words import WORD, encode, opposite, unmarked
 
 Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
 
 MAX_SEARCHES = 200
 """How many of an answer's values get more than a look-up: a search for a total's parts, a diagnosis or a unit."""
 
+_FEW = 12
 _SMALL = 12
 _USUAL_SPANS = (*range(1, 16), 20, 21, 28, 30, 45, 60, 90, 120, 180, 365)
 _WORKED_OUT = re.compile(
@@ -30,21 +32,23 @@ _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
 _UNITS = encode("mg mcg g ml units meq kg lb cm mm")
 _ROLES = encode(" ".join(word_list("amounts")))
+_DOWNWARD = frozenset(unmarked(encode(" ".join(word_list("downward")))))
 _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
 _CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
 _LONG_ID = re.compile(r"(?:\D*+\d){3}|(?!ICD|COVID)[A-Z\d_-]{6,}$|[^_]*+_")
 _SHORT_ID = re.compile(r"[A-Z]{1,2}-?\d\d$")
 _ODDS = re.compile("probab|confiden|likel|certainty|chance|risk")
-_SETTING = re.compile(r"limit$|page|timeout|max_|top_|offset|radius|seconds")
 _EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
 
 
 class Facts:
     """Judges one answer's values in order, since a total may rest on the numbers shown before it."""
 
-    def __init__(self, evidence: Evidence, values: Sequence[Value]) -> None:
+    def __init__(self, evidence: Evidence, values: Sequence[Value], spellings: Sequence[str]) -> None:
         self._evidence = evidence
-        self._given = evidence.given({key for value in values for key in value.needs})
+        self._given = {key for value in values for key in value.needs}
+        if len(values) > _FEW or not evidence.lately_wrote(spellings):
+            self._given = evidence.given(self._given)
         self._shown = [value.number for value in values if value.number and self._is_stated(value)]
         self._passed = 0
         self._worked_out: dict[float, Verdict] = {}
@@ -71,14 +75,18 @@ class Facts:
         if not value.number:
             return "supported"
         self._passed += 1
-        text, coded = statement.text, self._evidence.coded
-        if unit := _UNIT.match(text, value.end):
-            number = encode(value.needs[0])
+        if unit := _UNIT.match(statement.text, value.end):
+            number, coded = encode(value.needs[0]), self._evidence.words.coded
             if self._may_search() and number + encode(unit[1]) not in coded:
                 return "wrong" if any(number + other in coded for other in _UNITS) else "supported"
         elif value.kind == "money" or (statement.field and not statement.worded):
             role = _label(value, statement)
-            if role and role in _ROLES and self._may_search() and _has_other_role(value, role, coded):
+            if (
+                role
+                and role in _ROLES
+                and self._may_search()
+                and _has_other_role(value, role, self._evidence.words.coded)
+            ):
                 return "wrong"
         return "supported"
 
@@ -103,22 +111,29 @@ class Facts:
             return "wrong"
         if not value.number:
             return "left out"
+        if self._evidence.given(set(map(_other_sign, value.needs))):
+            return "supported" if self._is_sign_in_words(value, around) else "wrong"
         may_be_total = (statement.field and not statement.worded) or _WORKED_OUT.search(around)
         if may_be_total and (verdict := self._total(value)):
             return verdict
         return self._number(value, statement, hedged=bool(_HEDGE.search(before)))
 
+    def _is_sign_in_words(self, value: Value, around: str) -> bool:
+        """The side that has no minus says it another way: "a refund of $120" for -120."""
+        if value.needs[0].startswith("-"):
+            found = places(encode(value.needs[0])[-1], self._evidence.words.coded)
+            return any(not _DOWNWARD.isdisjoint(place.clause) for place in found)
+        return not _DOWNWARD.isdisjoint(encode(around))
+
     def _is_judgement(self, value: Value, statement: Statement, around: str) -> bool:
-        """A probability, a priority or a page size: the model's to choose."""
+        """A probability or a priority: the model's to choose."""
         if statement.field and not statement.worded and value.kind == "number":
             field = statement.field[-80:].lower()
-            if statement.is_argument and _SETTING.search(field):
-                return True
             return bool(JUDGEMENT.search(field)) or ("score" in field and value.number <= 1)
         cue = _ODDS.search(around) if value.kind == "percent" or 0 < value.number < 1 else None
         if cue and cue[0] in ("risk", "chance") and self._may_search():  # these may be quoted from a study
             word = encode(cue[0])
-            return not re.search(f"{word}[^.]{{0,3}}#|#.{word}", self._evidence.coded)
+            return not re.search(f"{word}[^.]{{0,3}}#|#.{word}", self._evidence.words.coded)
         return bool(cue)
 
     def _id(self, value: Value, statement: Statement) -> Verdict:
@@ -139,7 +154,7 @@ class Facts:
         if written.startswith("ICD"):
             return "left out"
         # "A1c", "Q3" and "CO-45" are words as much as ids, and may be spelled in other ways.
-        if encode(written) in self._evidence.coded:
+        if encode(written) in self._evidence.words.coded:
             return "supported"
         if _SHORT_ID.match(written) or not value.needs:
             return "wrong"
@@ -158,7 +173,7 @@ class Facts:
         return self._worked_out[value.number]
 
     def _number(self, value: Value, statement: Statement, hedged: bool) -> Verdict:
-        text, coded = statement.text, self._evidence.coded
+        text, coded = statement.text, self._evidence.words.coded
         written = text[value.start : value.end]
         is_dose = _UNIT.match(text, value.end)
         step = 0 if is_dose and not hedged else _precision(written, value, hedged)
@@ -191,9 +206,9 @@ class Facts:
         moved = [day + timedelta(sign * days) for days in self._spans for sign in (1, -1)]
         return bool(self._evidence.given({f"{other.month}/{other.day}" for other in moved}))
 
-    @cached_property
+    @Lazy
     def _spans(self) -> list[int]:
-        coded = self._evidence.coded
+        coded = self._evidence.words.coded
         day, before = encode("day"), encode("before")
         return [1] * (day + before in coded or day + opposite(before) in coded) + [
             count * days
@@ -203,19 +218,19 @@ class Facts:
             if encode(str(count)) + unit in coded
         ]
 
-    @cached_property
+    @Lazy
     def _series(self) -> list[Sequence[float]]:
         return [row for _, row in self._evidence.series]
 
-    @cached_property
+    @Lazy
     def _pools(self) -> list[set[int]]:
         return totals.pools(self._evidence.series)
 
-    @cached_property
+    @Lazy
     def _has_procedure_code(self) -> bool:
         visits = (part for row in self._series for part in row if 99_200 < part < 99_500)
         return any(visits) or any(
-            encode(name) in self._evidence.coded for name in ("CPT", "HCPCS", "procedure code")
+            encode(name) in self._evidence.words.coded for name in ("CPT", "HCPCS", "procedure code")
         )
 
 
@@ -225,6 +240,10 @@ def _has_other_role(value: Value, role: str, coded: str) -> bool:
     if _labels(role, number, coded) or number + role in coded or not _labels(role, "#", coded):
         return False
     return any(_labels(other, number, coded) for other in _ROLES)
+
+
+def _other_sign(key: str) -> str:
+    return key[1:] if key.startswith("-") else f"-{key}"
 
 
 def _label(value: Value, statement: Statement) -> str:
@@ -239,7 +258,7 @@ def _labels(word: str, what: str, coded: str) -> bool:
 
 def _precision(written: str, value: Value, hedged: bool) -> float:
     """The step that a number may have been rounded to. A bare amount is exact."""
-    digits = written.strip("$%").split()[0].rstrip("kKmMbBn").replace(",", "")
+    digits = written.strip("$%-\u2212").split()[0].rstrip("kKmMbBn").replace(",", "")
     if not digits.replace(".", "").isdigit():
         return 0.0
     scale = value.number / float(digits)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from argus_otel.garvis.groundedness.words import encode, meanings, opposite, unmarked
+from argus_otel.garvis.groundedness.words import encode, meanings, opposite, opposites, unmarked
 
 FLIPPED = 0.75
 """From this `disagreement` up, the statement is wrong. Below it, it is only suspect."""
@@ -42,10 +42,10 @@ def disagreement(word: str, statement: str, source: str) -> float:
     other = opposite(word)
     unsure = "~" + other
     own = next(places(word, statement))
-    said, near = _meanings(own.sentence), _meanings(own.clause)
+    in_sentence, in_clause = _either_way(own.sentence), _either_way(own.clause)
 
     def fit(place: Place) -> int:
-        return len(said & _meanings(place.sentence)) + len(near & _meanings(place.clause))
+        return len(in_sentence.intersection(place.sentence)) + len(in_clause.intersection(place.clause))
 
     def around(wanted: str) -> Iterator[Place]:
         yield from places(wanted, source)
@@ -63,7 +63,7 @@ def disagreement(word: str, statement: str, source: str) -> float:
     best = fit(against)
     if any(fit(place) >= best for place in chain(set(others).difference(opposed), around(word))):
         return 0.0
-    there = _meanings(against.clause)
+    said, near, there = _meanings(own.sentence), _meanings(own.clause), _meanings(against.clause)
     match = len(near & _meanings(against.sentence)) / len(near)
     if word in source or len(opposed) < len(others):
         # The sources say both, so only a whole statement can be told from its opposite.
@@ -112,6 +112,10 @@ def _same_neighbours(word: str, ours: str, theirs: str) -> bool:
         index = order.index(ord(word) >> 1)
         sides.append((set(order[max(0, index - 2) : index]), set(order[index + 1 : index + 3])))
     return all(one & two or not (one and two) for one, two in zip(*sides, strict=True))
+
+
+def _either_way(words: str) -> set[str]:
+    return set(unmarked(words) + opposites(words))
 
 
 def _meanings(words: str) -> set[int]:

@@ -15,11 +15,37 @@ _FRAME = re.compile(
 )
 # A colon, dash or quote also ends a piece: what follows "Summarize:" is material.
 _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
+# A briefing gives the model a role. It goes on about the task until a label, a tag or a new paragraph.
+_ROLE = re.compile(
+    r"\byou(?:'re| are) (?:an? |the |my |now |going |$)|\b(?:act|acting|serve|behave) (?:as|like) "
+    r"|\bpretend\b|\b(?:the|your) role\b|\byour (?:task|job)\b|^let's |^(?:i (?:want|need|require)|need) (?:you|some)"
+    r"|^(?:rules|guidelines|instructions|tone|style|format|constraints):"
+)
+_END_OF_BRIEFING = re.compile(
+    r"(?:(?:context|document|doc|passage|source|text|article|note|record|data|knowledge|fact|information|policy"
+    r"|chart|following|below)s?(?: \w+)?[:>]\W*|[^:\s] ?\r?\n\r?\n)\Z"
+)
+# There, a quoted word, example or request, a {placeholder} and a <tag> belong to the sentence around them.
+_BRIEFING_PIECE = re.compile(
+    r'[^\W_](?:[^\n.!?:<"{-]|[.:-](?=\w)|(?<=\w )<\w{1,30}>(?= )|\{[^{}"\n]{1,80}\}|"[^"\n]{1,24}"(?!:)'
+    r'|(?:(?<= is )|(?<= as )|(?<=like )|(?<= say )|(?<= with ))"[^"]{1,600}")*+[.!?:]?'
+)
+_ABOUT_THE_TASK = re.compile(
+    r"\b(?:you|your|users?|should|must|please|let's|i(?:'ll| will| need| want| require| would| expect| ask)"
+    r"|i(?:'m| am) going to|make sure|for (?:example|instance)|(?:my|the) first \w+(?: \w+)? (?:is|are)"
+    r"|(?:goal|task|aim|objective) (?:of .{1,40} )?is to|(?:first|initial) (?:request|command|question))\b"
+    r"|^(?:but )?(?:if|when \w+ing|while \w+ing|(?:it|this|they) (?:can|could|may|will))\b"
+    # A verb of command that is on no list: "Weigh the plot".
+    r"|^(?!\w+(?:s|ed|day)\b|(?:in|on|at|of|for|after|before|since|during)\b)"
+    r"\w+ (?:(?:the|an?|me|them|it|this|all|any|how) |\")"
+    r"(?!.*\b(?:is|are|was|were|has|have|had)\b)"
+)
+_RECORD = re.compile(r"your [\w -]{1,30} (?:was|were|has been|have been) |.*(?:\$\d|\d(?:%| days| mg))")
 _PREMISE = re.compile(r"(?:given|remember|assume|suppose|know) that ")
 _FIGURE = re.compile(r" (?:is|was|are|were) (?:an? )?\$?\d")
 _OPENER = (
-    r"(?:hi|hello|hey)(?: there| world)?|thanks|thank you|so much|that's all|good \w+|ok|okay|yes|no|sure|ping|test"
-    r"|now|then|also|first|additionally|finally|and|but|or|so|again"
+    r"(?:hi|hello|hey)(?: there| world| \w+(?=[.!]$))?|thanks|thank you|so much|that's all|good \w+"
+    r"|ok|okay|yes|no|sure|ping|test|now|then|also|first|additionally|finally|and|but|or|so|again"
 )
 _ABOUT_THE_MODEL = (
     r"you(?:'re| are| will| must| should| can| may| need| only| always| never| help| answer| write| work| excel)\b"
@@ -30,7 +56,7 @@ _ABOUT_THE_MODEL = (
 )
 # These state something after all when they hold a figure: "It must be filed in 30 days".
 _REQUEST = (
-    r"(?:i(?: need| want| would like|'d like| have a question|'ll| will)"
+    r"(?:need some\w+|i(?: need| require| want| would like|'d like| have a question|'ll| will)"
     r"|(?:this|it|they)(?: \w+){0,2} (?:should|must)"
     r"|my first (?:\w+ )?(?:request|question|command|sentence)"
     r"|.{0,120}\b(?:want you|you (?:will|should|must)|your (?:task|job|role|goal)))\b(?!.*\d)"
@@ -45,15 +71,26 @@ _NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| (?!wh|it |th|how|who)\S+ (?
 
 
 def has_material(text: str) -> bool:
-    position = 0
-    while piece := _PIECE.search(text, position):
-        if frame := _frame_at(text, piece.start()):
+    position, briefing = 0, False
+    while piece := (_BRIEFING_PIECE if briefing else _PIECE).search(text, position):
+        if briefing and _END_OF_BRIEFING.search(text[max(0, position - 30) : piece.start()].lower()):
+            briefing = False
+        elif frame := _frame_at(text, piece.start()):
             position = frame.end()
-        elif _states(piece[0]):
-            return True
         else:
+            lowered = piece[0][:200].lower().replace("\u2019", "'")
+            if _states(piece[0], lowered) and not (briefing and _is_about_the_task(lowered)):
+                return True
+            if not briefing and _ROLE.search(lowered):
+                briefing = True
+                piece = _BRIEFING_PIECE.match(text, piece.start()) or piece
             position = piece.end()
     return False
+
+
+def _is_about_the_task(lowered: str) -> bool:
+    is_fact = _FIGURE.search(lowered) or _RECORD.match(lowered) or _PREMISE.search(lowered)
+    return bool(_ABOUT_THE_TASK.search(lowered)) and not is_fact
 
 
 def _frame_at(text: str, start: int) -> re.Match[str] | None:
@@ -62,8 +99,7 @@ def _frame_at(text: str, start: int) -> re.Match[str] | None:
     return _FRAME.match(text, start) if "{" in text[start : start + 90] else None
 
 
-def _states(piece: str) -> bool:
-    lowered = piece[:200].lower().replace("\u2019", "'")
+def _states(piece: str, lowered: str) -> bool:
     if _PREMISE.search(lowered):
         return True
     if piece.endswith("?") or (piece.endswith(":") and len(piece) < 200):

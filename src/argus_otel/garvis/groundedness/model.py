@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Sequence
-from math import exp, log1p
+from math import exp, expm1, log1p
 from operator import mul
 from pathlib import Path
 from typing import NamedTuple
@@ -14,6 +14,7 @@ from argus_otel.garvis.groundedness.reading import Reading
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "groundedness.json"
 
+_SHARPNESS = 2
 _NAME_WEIGHT = 3
 _PARTLY = 0.75
 _WRONG = 0.45
@@ -23,24 +24,35 @@ _BY_RISK = ((0.0, 0.85), (1.5, 0.7), (4.0, 0.5), (12.0, 0.2))
 _BY_SHARE = ((0.0, 1.0), (0.25, 0.95), (0.45, 0.85), (0.7, 0.5), (1.0, 0.05))
 
 
-class Features(NamedTuple):
-    """Each is 0 for an answer that its sources support word for word. The weights are in this order."""
+class Straying(NamedTuple):
+    """How one statement leaves its sources. Each is 0 for one that they support word for word."""
 
-    worst_statement: float
+    new_words: float
+    new_pairs: float
+    new_ending: float
+    """What a model adds, it mostly appends."""
+
+
+class Features(NamedTuple):
+    """The same for a whole answer."""
+
+    straying: float
+    """A soft maximum over the statements: one invention counts for more than many loose paraphrases."""
     last_statement: float
-    """Models stray most as they close."""
+    """Its share of new words. Models stray most as they close."""
     new_names: float
     unset_fields: float
     opposed: float
 
 
 class Model(Struct, frozen=True):
+    statement_weights: Straying
     weights: Features
     line: float
     """The risk that scores 0.85."""
 
     def score(self, readings: Sequence[Reading]) -> float:
-        risk: float = sum(map(mul, self.weights, features(readings)))
+        risk: float = sum(map(mul, self.weights, features(readings, self.statement_weights)))
         score = 1 - 0.15 * risk / self.line if risk < self.line else _curve(risk - self.line, _BY_RISK)
         new = said = 0.0
         wrong, partly = 0, False
@@ -57,20 +69,23 @@ class Model(Struct, frozen=True):
         return score * _WRONG * exp((1 - min(wrong, 20)) / 4) if wrong else score
 
 
-def features(readings: Sequence[Reading]) -> Features:
-    worst = last = opposed = 0.0
+def features(readings: Sequence[Reading], statement_weights: Straying) -> Features:
+    strayed = last = opposed = 0.0
     names = unset = 0
     for reading in readings:
-        last = novelty(reading)
-        worst = max(worst, last)
+        signs = straying(reading)
+        strayed += expm1(_SHARPNESS * sum(map(mul, statement_weights, signs)))
+        last = signs[0]
         names += reading.new_names + reading.doubts
         unset += reading.unset
         opposed += reading.opposed
-    return Features(worst, last, log1p(names), log1p(unset), opposed / len(readings))
+    return Features(log1p(strayed) / _SHARPNESS, last, log1p(names), log1p(unset), opposed / len(readings))
 
 
-def novelty(reading: Reading) -> float:
-    return (reading.new_words + reading.new_pairs / 5) / (reading.words + reading.values + 4)
+def straying(reading: Reading) -> tuple[float, float, float]:
+    """The fields of `Straying`."""
+    size = reading.words + reading.values + 4
+    return reading.new_words / size, reading.new_pairs / size, log1p(reading.new_ending)
 
 
 def _curve(x: float, points: Sequence[tuple[float, float]]) -> float:

@@ -11,7 +11,7 @@ _BARE_LIST = re.compile(f"(?:{WORD}{{1,2}},){{2,12}}&?{WORD}+")
 _FIRST_ITEM = re.compile("[^,&|]*")
 _ITEM_END = re.compile("[,&|]")
 _UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
-_UNSURE = re.compile("(?:~.)+")
+_UNSURE = re.compile("~.(?:~.)*")
 
 
 def with_polarity(coded: str) -> str:
@@ -52,11 +52,15 @@ def _clause(clause: str) -> str:
         return _unsure(clause)
     if "N" not in clause and "n" not in clause:
         return clause
+    if clause.endswith(":N") and (label := clause[:-2]) and min(label) > "\x7f":  # a false field, quickly
+        return "".join(["~" + word for word in label[:-1]]) + opposite(label[-1])
     lead, *rest = _NEGATION.split(clause)
     earlier, comma, subject = lead.rpartition(",")
     if rest[1] < "\x80" and (subject.endswith(":") or rest[0] == "N"):
         # No word follows, as in "insurance: no" and "fever was not present".
         words = unmarked(subject)
+        if "&" in subject or "|" in subject:  # "rash, fever and cough were not present"
+            earlier = _unsure(earlier)
         parts = [earlier, comma, _unsure(words[:-1]), words and opposite(words[-1])]
     else:
         parts = [earlier, comma, _unsure(subject)]

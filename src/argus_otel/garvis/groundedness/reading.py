@@ -1,7 +1,7 @@
 """Compares each statement with the evidence, and counts what is missing."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import filterfalse
 
 from msgspec import Struct
@@ -9,7 +9,7 @@ from msgspec import Struct
 from argus_otel.garvis.groundedness.facts import Facts
 from argus_otel.garvis.groundedness.flips import FLIPPED, STATUSES, disagreement, has_other_status
 from argus_otel.garvis.groundedness.polarity import firm, with_polarity
-from argus_otel.garvis.groundedness.sources import Evidence
+from argus_otel.garvis.groundedness.sources import Evidence, Words
 from argus_otel.garvis.groundedness.statements import Statement
 from argus_otel.garvis.groundedness.values import answer_values
 from argus_otel.garvis.groundedness.words import (
@@ -41,6 +41,8 @@ class Reading(Struct, gc=False):
     """Proper names, drugs and diseases, for which no paraphrase exists."""
     new_pairs: int = 0
     """Neighbouring words that the sources have, but never together."""
+    new_ending: int = 0
+    """How many new words it ends with."""
     values: int = 0
     doubts: int = 0
     partly: bool = False
@@ -64,12 +66,14 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
     worded = [index for index, statement in enumerate(statements) if statement.worded]
     if worded:
         texts = [(readings[index], statements[index].text, coded[index]) for index in worded]
-        _read_words(texts, evidence, vouched)
+        _read_words(texts, evidence.words, vouched)
     if claims := worded + [index for index, statement in enumerate(statements) if statement.is_flag]:
-        _read_polarity([readings[index] for index in claims], [coded[index] for index in claims], evidence)
+        _read_polarity(
+            [readings[index] for index in claims], [coded[index] for index in claims], evidence.words
+        )
         for index in claims[len(worded) :]:  # a boolean counts only where the sources speak of its field
             reading = readings[index]
-            reading.values += any(word in evidence.meanings for word in meanings(coded[index])[-1:])
+            reading.values += any(word in evidence.words.meanings for word in meanings(coded[index])[-1:])
     return [reading for reading in readings if reading.words or reading.values or reading.wrong]
 
 
@@ -78,7 +82,12 @@ def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]
     found = [answer_values(item.text, item.field) for _, item in statements]
     if not any(found):
         return ""
-    facts = Facts(evidence, [value for row in found for value in row])
+    spellings = [
+        item.text[value.start : value.end]
+        for (_, item), row in zip(statements, found, strict=True)
+        for value in row
+    ]
+    facts = Facts(evidence, [value for row in found for value in row], spellings)
     for (index, statement), row in zip(statements, found, strict=True):
         reading, wrong = readings[index], []
         for value in row:
@@ -92,23 +101,25 @@ def _read_values(readings: list[Reading], statements: list[tuple[int, Statement]
     return meanings(encode(" ".join(facts.vouched))) if facts.vouched else ""
 
 
-def _read_words(texts: list[tuple[Reading, str, str]], evidence: Evidence, vouched: str) -> None:
-    said = meanings(_NUMBER.sub("", BREAK.join([coded for _, _, coded in texts])))
-    new = _absent(said, evidence.meanings + vouched + BREAK)
-    known = "".join(filterfalse(new.__contains__, said)) if new else said
+def _read_words(texts: list[tuple[Reading, str, str]], source: Words, vouched: str) -> None:
+    said = BREAK.join([coded for _, _, coded in texts])
+    said = meanings(_NUMBER.sub("", said) if "#" in said else said)
+    known = "".join(filter(_lookup(said, source.meanings + vouched + BREAK), said))
     neighbours = pairs(known, 1)
-    apart = _absent(neighbours, evidence.pairs)
+    together = _lookup(neighbours, source.pairs)
     start = 0
     for (reading, text, coded), words, old in zip(texts, said.split(BREAK), known.split(BREAK), strict=True):
-        reading.words = len(set(words))
+        distinct = set(words)
+        reading.words = len(distinct)
         if old:
-            reading.new_pairs = len(apart.intersection(neighbours[start : start + len(old) - 1]))
+            reading.new_pairs = len(set(filterfalse(together, neighbours[start : start + len(old) - 1])))
         start += len(old) + 1
         if len(old) < len(words):
-            own = new.intersection(words)
-            reading.new_words = len(own)
-            reading.new_names = _count_names(own, text, coded)
-            if not STATUSES.isdisjoint(own) and has_other_status(text, own, evidence.firm):
+            new = distinct.difference(old)
+            reading.new_words = len(new)
+            reading.new_ending = len(words) - 1 - words.rfind(old[-1]) if old else len(words)
+            reading.new_names = _count_names(new, text, coded)
+            if not STATUSES.isdisjoint(new) and has_other_status(text, new, source.firm):
                 reading.wrong += (reading.quote,)
 
 
@@ -120,24 +131,26 @@ def _count_names(new: set[str], text: str, coded: str) -> int:
     return len(new.intersection(meanings(terms))) if terms else 0
 
 
-def _read_polarity(readings: list[Reading], coded: list[str], evidence: Evidence) -> None:
+def _read_polarity(readings: list[Reading], coded: list[str], source: Words) -> None:
     polar = with_polarity(f".{BREAK}.".join(coded))
     certain = firm(polar)
-    turned = opposites(certain)
-    found = set(turned) - _absent(turned, evidence.firm)
-    if not found and not evidence.unset.strip("."):
+    found = "".join(filter(_lookup(certain, source.firm), opposites(certain)))
+    if not found and not source.unset.strip("."):
         return
-    opposed = set(opposites("".join(found)))
-    unset = set(meanings(evidence.unset))
-    unset.update(opposites("".join(unset)))
-    never_firm = _absent("".join(unset.intersection(certain)), evidence.polar)
+    opposed = set(opposites(found))
+    unset = set(source.unset + opposites(source.unset)) - {"."}
+    never_firm = (
+        set(filterfalse(_lookup(certain, source.polar), unset.intersection(certain))) if unset else set()
+    )
+    if not (suspects := opposed | never_firm):
+        return
     budget = MAX_NEGATIONS
     for reading, statement, words in zip(readings, polar.split(BREAK), certain.split(BREAK), strict=True):
-        for word in sorted((opposed.intersection(words)) | never_firm.intersection(words)):
+        for word in sorted(suspects.intersection(words)):
             match = 0.0
             if word in opposed and budget and opposite(word) not in words:
                 budget -= 1
-                match = disagreement(word, statement, evidence.polar)
+                match = disagreement(word, statement, source.polar)
             if word in unset:
                 reading.unset += match > 0 or word in never_firm
             else:
@@ -146,9 +159,6 @@ def _read_polarity(readings: list[Reading], coded: list[str], evidence: Evidence
                 reading.wrong += (reading.quote,)
 
 
-def _absent(wanted: str, text: str) -> set[str]:
-    """The characters that the text lacks. A search for each is fastest for a few, and quadratic for many."""
-    distinct = set(wanted)
-    if len(distinct) > 1000:
-        return distinct.difference(text)
-    return set(filterfalse(text.__contains__, distinct))
+def _lookup(wanted: str, text: str) -> Callable[[str], bool]:
+    """Tells whether the text has a character. A search for each is fastest for a few, and quadratic for many."""
+    return (set(text) if len(wanted) > 1000 else text).__contains__

@@ -1,15 +1,20 @@
-"""What the sources hold. Each text is read once; the cache keeps hashes and numbers, and no text."""
+"""What the sources hold. A text's words and values are each read once, when an answer first needs them.
+
+The cache keeps hashes and numbers, and no text.
+"""
 
 import os
 import re
 import threading
 from array import array
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from string import ascii_uppercase, digits, punctuation, whitespace
+from typing import Any, NamedTuple, TypeVar
 
 from xxhash import xxh3_128_intdigest
 
 from argus_otel.garvis import icd10
+from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.material import has_material
 from argus_otel.garvis.groundedness.polarity import firm, unset_fields, with_polarity
 from argus_otel.garvis.groundedness.values import find_values
@@ -17,86 +22,109 @@ from argus_otel.garvis.groundedness.words import encode, meanings, pairs
 
 CACHE_BYTES = 8_000_000
 
-_ID_LIKE_CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.[\dA-Z]{1,4}|\d{0,4})")
+_Part = TypeVar("_Part", bound="Words | Values | bool")
+_GLANCE_CHARS = 8000
+# "does the plan cover it" affirms nothing, though it has no question mark.
+_BARE_QUESTION = re.compile(
+    r"(?:^|\n)(?:(?:question|q): ?)?(?:does|did|is|are|was|can|should) [^\n.]*+\Z", re.IGNORECASE
+)
+_SHAPES = bytes.maketrans(
+    (ascii_uppercase + digits + punctuation + whitespace).encode(), b"A" * 26 + b"0" * 10 + b" " * 38
+)
 
 
-class Source(NamedTuple):
-    """One message. The strings are coded as `words.py` describes."""
+class Words(NamedTuple):
+    """The strings are coded as `words.py` describes."""
 
-    material: bool
     coded: str
     meanings: str
     pairs: str
     polar: str
     firm: str
     unset: str
+
+
+class Values(NamedTuple):
     keys: frozenset[int]
-    """Hashes of the keys that its values give."""
+    """Hashes of the keys that a text's values give."""
     series: dict[int, "array[float]"]
     """Its quantities, by the hash of their JSON field or else of their kind."""
-
-    @property
-    def nbytes(self) -> int:
-        words = len(self.coded) + len(self.meanings) + len(self.pairs) + 2 * len(self.polar) + len(self.unset)
-        return (
-            900 + 4 * words + 100 * len(self.keys) + sum(100 + 8 * len(row) for row in self.series.values())
-        )
 
 
 class Evidence:
     """All of one call's sources."""
 
     def __init__(self, texts: Sequence[str]) -> None:
-        sources = [_cache.read(text) for text in texts if text]
-        columns = zip(*sources, strict=True) if sources else [()] * len(Source._fields)
-        material, *coded, self._keys, self._series = columns
-        self.material = any(material)
-        self.has_values = any(self._keys)
-        self.coded, self.meanings, self.pairs, self.polar, self.firm, self.unset = map(".".join, coded)
+        self._texts = texts
+
+    def has_material(self) -> bool:
+        return any(_cache.read(has_material, text) for text in self._texts)
+
+    @Lazy
+    def words(self) -> Words:
+        each = [_cache.read(_read_words, text) for text in self._texts]
+        return Words._make(map(".".join, zip(*each, strict=True)))
+
+    @Lazy
+    def values(self) -> list[Values]:
+        return [_cache.read(_read_values, text) for text in self._texts]
 
     @property
     def series(self) -> list[tuple[int, Sequence[float]]]:
-        return [row for rows in self._series for row in rows.items()]
+        return [row for values in self.values for row in values.series.items()]
 
     def given(self, keys: set[str]) -> set[str]:
         """Those of the keys that a source gives."""
         hashes = set(map(hash, keys))
-        found = set().union(*map(hashes.intersection, self._keys))
+        found = set().union(*[hashes & values.keys for values in self.values])
         return {key for key in keys if hash(key) in found}
 
+    def lately_wrote(self, spellings: Iterable[str]) -> bool:
+        """Is each in the latest sources, letter for letter? Most values are, and then none need be parsed."""
+        latest = " |".join([text[-_GLANCE_CHARS:] for text in self._texts[-3:]]) + " "
+        return all(
+            f" {value} " in latest or f" {value}. " in latest or f" {value}, " in latest
+            for value in spellings
+        )
 
-def _read(text: str) -> Source:
+
+def _read_words(text: str) -> Words:
+    asks = text[-1:].isalnum() and _BARE_QUESTION.search(text, len(text) - 200)
+    coded = encode(text + "?" if asks else text)
+    if "#" in coded and (codes := _diagnosis_codes(text)):  # a code says what its description says
+        coded += "." + encode(" . ".join([icd10.describe(code) or "" for code in codes]))
+    words, polar = meanings(coded), with_polarity(coded)
+    return Words(coded, words, pairs(words, 1, 2), polar, firm(polar), unset_fields(coded))
+
+
+def _read_values(text: str) -> Values:
     keys: list[str] = []
     series: dict[str, list[float]] = {}
-    has_codes = False
-    coded = encode(text)
-    for value in find_values(text) if "#" in coded else ():
+    has_ids = False
+    for value in find_values(text):
         keys += value.gives
         if value.number:
             label = text[max(0, value.start - 12) : value.start].rstrip('$" ')
             field = label[:-2].rpartition('"')[2][-6:] if label.endswith(('":', "':")) else ""
             series.setdefault(field or value.kind, []).append(value.number)
-        elif value.kind == "id" and not has_codes:
-            has_codes = bool(_ID_LIKE_CODE.fullmatch(text, value.start, value.end))
-    descriptions = []
-    # A diagnosis code says what its description says.
-    for code in dict.fromkeys(icd10.find_codes(text) if has_codes else ()):
-        keys.append(f"category {code[:3]}")
-        descriptions.append(icd10.describe(code) or "")
-    if descriptions:
-        coded += "." + encode(" . ".join(descriptions))
-    words, polar = meanings(coded), with_polarity(coded)
-    return Source(
-        has_material(text),
-        coded,
-        words,
-        pairs(words, 1) + pairs(words, 2),
-        polar,
-        firm(polar),
-        unset_fields(coded),
-        frozenset(map(hash, keys)),
-        {hash(field): array("d", row) for field, row in series.items()},
-    )
+        elif value.kind == "id":
+            has_ids = True
+    if has_ids:
+        keys += [f"category {code[:3]}" for code in _diagnosis_codes(text)]
+    return Values(frozenset(map(hash, keys)), {hash(field): array("d", row) for field, row in series.items()})
+
+
+def _diagnosis_codes(text: str) -> list[str]:
+    may_have = b" A0" in b" " + text.encode("ascii", "replace").translate(_SHAPES)  # faster than a pattern
+    return list(dict.fromkeys(icd10.find_codes(text))) if may_have else []
+
+
+def _nbytes(part: Words | Values | bool) -> int:
+    if isinstance(part, Words):
+        return 700 + 4 * sum(map(len, part))
+    if isinstance(part, Values):
+        return 700 + 100 * (len(part.keys) + len(part.series)) + 8 * sum(map(len, part.series.values()))
+    return 150
 
 
 class _Cache:
@@ -106,23 +134,24 @@ class _Cache:
         self.reset()
 
     def reset(self) -> None:
-        self._new: dict[int, Source] = {}
-        self._old: dict[int, Source] = {}
+        self._new: dict[int, Any] = {}
+        self._old: dict[int, Any] = {}
         self._nbytes = 0
         self._lock = threading.Lock()
 
-    def read(self, text: str) -> Source:
-        key = xxh3_128_intdigest(text.encode(errors="surrogatepass"))
-        if source := self._new.get(key):
-            return source
-        source = self._old.get(key) or _read(text)
-        if (nbytes := source.nbytes) <= CACHE_BYTES // 2:
+    def read(self, reader: Callable[[str], _Part], text: str) -> _Part:
+        key = xxh3_128_intdigest(text.encode(errors="surrogatepass"), id(reader))
+        part: _Part | None = self._new.get(key)
+        if part is not None:
+            return part
+        part = old[key] if key in (old := self._old) else reader(text)
+        if (nbytes := _nbytes(part)) <= CACHE_BYTES // 2:
             with self._lock:
                 if self._nbytes + nbytes > CACHE_BYTES // 2:
                     self._old, self._new, self._nbytes = self._new, {}, 0
-                self._new[key] = source
+                self._new[key] = part
                 self._nbytes += nbytes
-        return source
+        return part
 
 
 _cache = _Cache()

@@ -65,24 +65,29 @@ _TALK = re.compile(
     rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER})"
     r"|(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[ ,.\w]{0,20}[,.!]?$"
 )
+# A page size is the model's to choose.
+_SETTING = re.compile(r"limit$|page|timeout|max_|top_|offset|radius|seconds")
 JUDGEMENT = re.compile(
     r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest"
     r"|(?<!trans)(?<!re)(?<!fr)action|next_?step"
 )
 
 
-def statements_of(answer: str) -> Iterator[Statement]:
+def statements_of(answer: str) -> list[Statement]:
+    statements: list[Statement] = []
     for part in _FENCE.split(answer) if "```" in answer else (answer,):
         document = _parsed(part) if part.lstrip("\ufeff \r\n\t")[:1] in ("{", "[") else None
-        yield from _prose(part) if document is None else _fields(document, worded=True)
+        statements += _prose(part) if document is None else _fields(document, worded=True)
+    return statements
 
 
 def arguments_of(arguments: str) -> Iterator[Statement]:
     """Only their values count: words there are names of options, from a schema that is no source."""
     document = _parsed(arguments)
     for statement in _fields({"arguments": arguments} if document is None else document, worded=False):
-        statement.is_argument = True
-        yield statement
+        if not (statement.text.replace(".", "").isdigit() and _SETTING.search(statement.field[-80:].lower())):
+            statement.is_argument = True
+            yield statement
 
 
 def _parsed(text: str) -> Any:

@@ -63,6 +63,10 @@ _SPELLED = re.compile(" (two|three|four|five|six|seven|eight|nine|ten|twelve) (?
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,64}(?:\.[\w-]{1,64}){1,4}")
 _ID_FIELD = re.compile(r"(?:^id|_id|Id|ID)s?$")
 _PLAIN_ID = re.compile(r"[A-Z]{5,20}|[A-Za-z_-]{0,20}\d\d?")
+# No sign: the dash in "10-20", "10 -20", "5%-10%", "pre-2020" and "--5".
+_SIGN = re.compile(r"(?<![^\s(\[:=,|\"'$\u20ac\u00a3])(?<![\d%] )(?<!\d[\"'])[-\u2212][$\u20ac\u00a3.]?$")
+# "-2 tablets" at the start of a line may be either.
+_BULLET = re.compile(r"(?:^|(?<=\n)|(?<=  )|(?<=\t))-\S{1,20} [A-Za-z]")
 _SEPARATOR = re.compile(r"[\W_]+")
 
 
@@ -73,6 +77,8 @@ def find_values(text: str) -> Iterator[Value]:
         before = text[max(position, start - 40) : start]
         value = _prefixed_id(text, start, before) if before[-1:] in _ID_CHARACTERS and before else None
         value = value or _read(text, start, before)
+        if "-" in before[-2:] or "\u2212" in before[-2:]:
+            _read_sign(text, value)
         position = value.end
         yield value
 
@@ -88,6 +94,18 @@ def answer_values(text: str, field: str) -> list[Value]:
         key = str(number := NUMBER_WORDS[match[1]])
         found.append(Value("count", *match.span(1), (key,), (), float(number)))
     return found
+
+
+def _read_sign(text: str, value: Value) -> None:
+    """A minus goes into the keys. `number` stays the size, which is what totals are made of."""
+    sign = _SIGN.search(text, max(0, value.start - 2), value.start)
+    if not sign or not value.number:
+        return
+    signed = tuple([f"-{key}" for key in value.needs])
+    if _BULLET.match(text, sign.start()):
+        value.needs, value.gives = value.needs + signed, value.gives + signed
+    else:
+        value.start, value.needs, value.gives = sign.start(), signed, signed
 
 
 def _prefixed_id(text: str, start: int, before: str) -> Value | None:
@@ -130,7 +148,7 @@ def _read(text: str, start: int, before: str) -> Value:
 
 def _number(text: str, match: re.Match[str], before: str) -> Value:
     start, end = match.span()
-    digits = "0." + match[17] if before.endswith(" .") and match[17].isdigit() else match[17]
+    digits = "0." + match[17] if before.endswith((" .", " -.")) and match[17].isdigit() else match[17]
     if len(digits) > 30:
         return _id(text, start, end)
     following = _NEXT_WORD.match(text, end)

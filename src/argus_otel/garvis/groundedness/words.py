@@ -9,6 +9,7 @@ A word's character is a 19-bit hash of its meaning, and the lowest bit is its po
 
 import re
 import unicodedata
+from codecs import utf_32_le_decode, utf_32_le_encode
 from itertools import repeat
 from zlib import crc32
 
@@ -108,11 +109,13 @@ def opposites(coded: str) -> str:
     return _change_low_bytes(coded, _TURNED)
 
 
-def pairs(words: str, gap: int) -> str:
-    """A character for each two words that stand `gap` apart, in either order: the XOR of their codes."""
-    digits = int.from_bytes(words.encode("utf-32-le"), "little")
-    mixed = (digits ^ (digits >> 32 * gap)).to_bytes(4 * len(words), "little")
-    return mixed.decode("utf-32-le", "surrogatepass")[:-gap]
+def pairs(words: str, *gaps: int) -> str:
+    """A character for each two words that stand a gap apart, in either order: the XOR of their codes."""
+    digits, size = int.from_bytes(utf_32_le_encode(words)[0], "little"), 4 * len(words)
+    mixed = b""
+    for gap in gaps:
+        mixed += (digits ^ (digits >> 32 * gap)).to_bytes(size, "little")[: -4 * gap]
+    return utf_32_le_decode(mixed, "surrogatepass", True)[0]
 
 
 def _change_low_bytes(coded: str, change: bytes) -> str:
@@ -135,6 +138,8 @@ def _learn(token: str) -> str:
         bare = token.rstrip(".,;:")
         if len(token) - len(bare) == 1 and bare.isalpha():  # most new tokens are a known word and a mark
             code = _learn(bare) + token[-1]
+        elif token.isascii() and token.isalpha() and token[1:].islower() and token.lower() not in _SHORT:
+            code = _encode_piece(token) if token.islower() else _learn(token.lower())
         else:
             code = "".join(map(_encode_piece, _pieces(token)))
         if len(code) < 16:
@@ -187,7 +192,8 @@ def _encode_piece(piece: str) -> str:
 def _stem(word: str) -> str:
     if word.endswith(("ies", "ied")):
         word = word[:-3] + "y"
-    stem = _SUFFIX.sub("", word) if word[-1:] in "sgydtnr" else word
+    suffix = word[-1:] in "sgydtnr" and _SUFFIX.search(word, len(word) - len("ations"))
+    stem = word[: suffix.start()] if suffix else word
     if len(stem) > 3 and stem[-1] in (stem[-2], "e"):
         stem = stem[:-1]
     return stem[:-2] if len(stem) > 6 and stem.endswith("at") else stem
