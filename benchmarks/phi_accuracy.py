@@ -1,6 +1,6 @@
-"""Recall and false alarms of the PHI detector: python benchmarks/phi_accuracy.py DATA
+"""Recall and false alarms of the PHI detector: python -m benchmarks.phi_accuracy DATA
 
-Every third row of each file is held out: `--errors` never shows it, so no rule was written from it.
+Every third row of each file is held out: `--errors` never shows it.
 """
 
 import argparse
@@ -9,11 +9,10 @@ import random
 import re
 from pathlib import Path
 
-import phi_texts
-
 from argus_otel import find_phi
 from argus_otel.phi import lexicon
 from argus_otel.phi.prose.vocabulary import GIVEN_NAMES
+from benchmarks import phi_texts
 
 CLEAN = ["clean_prompts", "clean_health_articles", "clean_tool_schemas", "clean_code"]
 

@@ -1,4 +1,4 @@
-"""CPU time of the PHI detector: python benchmarks/phi_speed.py DATA"""
+"""CPU time of the PHI detector: python -m benchmarks.phi_speed DATA"""
 
 import json
 import subprocess

@@ -36,6 +36,15 @@ MASKED = {
     "NPI 1234567893": "NPI [NPI]",
     "card 4111 1111 1111 1111": "card [ACCOUNT]",
     "?patient_name=Zorblat%20Quuxley&x=1": "?patient_name=[NAME]&x=1",
+    r"C:\Users\nancy.jones\notes.txt": r"C:\Users\[NAME]\notes.txt",
+    r"D:\records\robert miller\tom.reed.pdf": r"D:\records\[NAME]\[NAME].pdf",
+    r"open \\fileserver\scans\teresa lopez.tif": r"open \\fileserver\scans\[NAME].tif",
+    r'["C:\\Users\\nancy.jones\nMary Lopez"]': r'["C:\\Users\\[NAME]\n[NAME]"]',
+    r'["S:\nnancy jones has a cough\nA:\nMary Lopez"]': r'["S:\n[NAME] has a cough\nA:\n[NAME]"]',
+    "Give the result in Kelvin.": "Give the result in Kelvin.",
+    'a song called "Zorblat Quuxley" is out': 'a song called "Zorblat Quuxley" is out',
+    'a patient named "Zorblat Quuxley"': 'a patient named "[NAME]"',
+    "ZIP 12345 or ZIP 45402": "ZIP 12345 or ZIP [ZIP]",
 }
 
 
@@ -61,10 +70,15 @@ def test_clean_text_has_no_finding(text):
         ("Patient John Smith", "high"),
         ("A 54-year-old with asthma, Anna Lindqvist, needs a refill.", "high"),
         ('{"dob": "1980-03-14"}', "high"),
+        ("Mr. Okafor is a 19-year-old man.", "high"),
         ("John Smith wrote a book.", "low"),
         ("The patient saw Dr. Alan Whitfield. Whitfield agreed.", "low"),
         ("The patient was seen on 3/14/2024.", "low"),
         ("NPI 1234567893", "low"),
+        ("I liked how patient Derek was.", "low"),
+        ("A staff member named Derek helped us.", "low"),
+        ("The winner is 25 years old. Mr. Okafor came second.", "low"),
+        ("The 31-year-old admitted that he sold it to Anna Lindqvist.", "low"),
     ],
 )
 def test_only_a_sure_identifier_is_high(text, confidence):

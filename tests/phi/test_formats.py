@@ -125,3 +125,13 @@ def test_a_single_column_markdown_and_xml():
         masked('<given>Vv</given><birthTime value="19800314"/>')
         == '<given>[NAME]</given><birthTime value="[DOB]"/>'
     )
+
+
+@pytest.mark.parametrize("broken", ['{"a":', '{"a": [', '["x",', "x], 998877, y", '"'])
+def test_json_parses_whatever_its_strings_hold(broken):
+    text = json.dumps([{"mrn": "998877"}, broken, 998877, broken])
+    tokenizer = PHITokenizer("key")
+    tokenized = tokenizer.tokenize(text)
+    assert "998877" not in tokenized
+    assert len(json.loads(tokenized)) == len(json.loads(mask(text, find_phi(text)))) == 4
+    assert tokenizer.rehydrate(tokenized) == text

@@ -15,7 +15,7 @@ PIECES = [
     '{"mrn": ', '{"patient_name": "', '"', '\\"',
     "}", "[", "]", ",", ", ", " ", "\n", "\t", "\\n", "\\", "%20", "\ud800", "\u0301", "\0",
     "PID|1||", "^", "NM1*IL*1*", "~",
-    "[NAME_TOKEN_", "[NAME_TOKEN_0123456789ABCDEF]", "name,dob\n", "张伟",
+    "[NAME_TOKEN_", "[NAME_TOKEN_0123456789ABCDEF]", "name,dob\n", "张伟", "C:\\Users", "\\nancy jones", "\\\\server",
 ]  # fmt: skip
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=4), max_size=16).map("".join)
 leaves = st.sampled_from([998877, 5125550142, -1.5, None, "Zoë Quuxley", "1980-03-14"]) | texts

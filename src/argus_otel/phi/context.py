@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left
 from enum import IntEnum
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from argus_otel.phi.finding import Confidence, Finding
 from argus_otel.phi.lexicon import terms
@@ -14,18 +15,19 @@ class Evidence(IntEnum):
     """How surely the text around a candidate is about one patient."""
 
     NONE = 0
-    CARE = 1  # "she was admitted"
-    PATIENT = 2  # "the patient"
-    AGE = 3  # "a 54-year-old with asthma"
-    IDENTIFIED = 4  # a sure identifier, or a name beside any of the above
+    PERSON = 1  # "a 54-year-old"
+    CARE = 2  # "she was admitted"
+    PATIENT = 3  # "the patient"
+    AGE = 4  # "a 54-year-old with asthma"
+    IDENTIFIED = 5  # a sure identifier, or a name beside any of the above
 
 
-class Weight(NamedTuple):
+class Weight(Struct, frozen=True):
     """A candidate's confidence by itself (None: it does not count), and beside enough evidence of a patient."""
 
     alone: Confidence | None
     beside_patient: Confidence
-    needs: Evidence = Evidence.CARE
+    needs: Evidence = Evidence.PERSON
 
 
 SURE = Weight("high", "high")  # "MRN 998877"
@@ -38,7 +40,7 @@ CONTEXTUAL = Weight(None, "low")  # a date, a hospital
 IN_RECORD = Weight(None, "low", Evidence.IDENTIFIED)  # an unlabelled long number
 
 
-class Candidate(NamedTuple):
+class Candidate(Struct, gc=False):
     start: int
     end: int
     kind: str
@@ -50,6 +52,7 @@ RECORD_REACH = 4000
 """A sure identifier makes a record of this many characters on each side. A signature's phone number does not."""
 CUE_REACH = 250
 _STEP = 100  # candidates this close share one reading of the cues
+_FARTHEST = CUE_REACH + _STEP + 80
 
 AGE_PHRASE = re.compile(
     r"\d ?-? ?(?:(?:years?|yrs?|y|months?|mo|weeks?|wk|days?)[ -]{1,2}old\b(?! (?:men|women|adults|children|patients))"
@@ -75,48 +78,84 @@ _IMPERSONAL = _STUDY | terms("""
     always assistant author authors bulletin chatbot described et example if manual must never patients people
     policy published researchers studies study trial
 """)
-_CUES = _AGE_WORDS | _PATIENT | _INSURED | _PERSON | _CARE | _VAGUELY_CLINICAL | _IMPERSONAL
+_CLINICAL = _PATIENT | _CARE | _VAGUELY_CLINICAL
+_SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
+_SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
+CUES = _SPEAKS_OF_PATIENT | _SOMEONE
+_CUES = CUES | _IMPERSONAL
 
 
-def weigh(view: View, candidates: list[Candidate]) -> list[Finding]:
-    """The candidates that count, each with its confidence."""
-    sure = sorted(
-        c.start for c in candidates if c.weight.alone == "high" and c.kind not in ("PHONE", "EMAIL")
-    )
-    names = sorted(c.start for c in candidates if c.kind == "NAME" and c.weight.alone)
-    cues: dict[int, tuple[Evidence, bool]] = {}
-    findings = []
-    for start, end, kind, (confidence, beside_patient, needs), rule in candidates:
-        if confidence != beside_patient:
-            if _any_within(sure, start, RECORD_REACH):
-                confidence = beside_patient
-            else:
-                step = start // _STEP
-                evidence, clinical = cues.get(step) or cues.setdefault(step, _read_cues(view, step * _STEP))
-                named = confidence is None and clinical and _any_within(names, start, CUE_REACH)
-                if evidence >= needs or named:
-                    confidence = beside_patient
-        if confidence:
-            findings.append(Finding(start, end, kind, confidence, rule))
-    return findings
+class Context:
+    """What a text says of a patient. `words` are from `View.words`, and include all that are in `CUES`."""
+
+    __slots__ = ("_names", "_spoken_of", "_sure", "_view")
+
+    def __init__(self, view: View, words: list[str], candidates: list[Candidate]) -> None:
+        self._view = view
+        self._sure: list[int] = []
+        self._names: list[int] = []
+        for candidate in candidates:
+            if alone := candidate.weight.alone:
+                if alone == "high" and candidate.kind not in ("PHONE", "EMAIL"):
+                    self._sure.append(candidate.start)
+                if candidate.kind == "NAME":
+                    self._names.append(candidate.start)
+        self._sure.sort()
+        self._names.sort()
+        all_record = self._sure and len(view.text) <= RECORD_REACH
+        needs_cues = not all_record and not _SPEAKS_OF_PATIENT.isdisjoint(words)
+        of_someone = needs_cues and (self._names or not _SOMEONE.isdisjoint(words))
+        self._spoken_of = view.located(words, _SPEAKS_OF_PATIENT)[1] if of_someone else []
+
+    @property
+    def may_have_patient(self) -> bool:
+        return bool(self._sure or self._spoken_of)
+
+    def may_count(self, offset: int) -> bool:
+        """False only where no candidate that starts within a line of the offset is beside a patient."""
+        return bool(self._sure) or _any_within(self._spoken_of, offset, _FARTHEST)
+
+    def weigh(self, candidates: list[Candidate]) -> list[Finding]:
+        """The candidates that count, each with its confidence."""
+        cues: dict[int, tuple[Evidence, bool]] = {}
+        findings = []
+        for candidate in candidates:
+            start, weight = candidate.start, candidate.weight
+            confidence = weight.alone
+            if confidence != weight.beside_patient:
+                if self._sure and _any_within(self._sure, start, RECORD_REACH):
+                    confidence = weight.beside_patient
+                elif self._spoken_of:
+                    step = start // _STEP
+                    evidence, clinical = cues.get(step) or cues.setdefault(
+                        step, self._read_cues(step * _STEP)
+                    )
+                    named = clinical and confidence is None and _any_within(self._names, start, CUE_REACH)
+                    if named or evidence >= weight.needs:
+                        confidence = weight.beside_patient
+            if confidence:
+                findings.append(Finding(start, candidate.end, candidate.kind, confidence, candidate.rule))
+        return findings
+
+    def _read_cues(self, offset: int) -> tuple[Evidence, bool]:
+        """The evidence around an offset, and whether the text is clinical at all."""
+        start, end = max(0, offset - CUE_REACH), offset + _STEP + CUE_REACH
+        if not _any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
+            return Evidence.NONE, False
+        window = self._view.lower[start:end].replace("@example", "").replace("admitted that", "")
+        words = _CUES.intersection(window.encode().translate(LETTERS).decode().split())
+        care = not words.isdisjoint(_CARE)
+        patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))
+        if not words.isdisjoint(_AGE_WORDS) and words.isdisjoint(_STUDY) and AGE_PHRASE.search(window):
+            return Evidence.AGE if care or patient or words & _CASE_WORDS else Evidence.PERSON, True
+        clinical = not words.isdisjoint(_CLINICAL)
+        if not words.isdisjoint(_IMPERSONAL) or "you are a" in window:
+            return Evidence.NONE, clinical
+        if patient:
+            return Evidence.PATIENT, True
+        return Evidence.CARE if care and words & _PERSON else Evidence.NONE, clinical
 
 
 def _any_within(offsets: list[int], offset: int, reach: int) -> bool:
     index = bisect_left(offsets, offset - reach)
     return index < len(offsets) and offsets[index] <= offset + reach
-
-
-def _read_cues(view: View, offset: int) -> tuple[Evidence, bool]:
-    """The evidence around an offset, and whether the text is clinical at all."""
-    window = view.lower[max(0, offset - CUE_REACH) : offset + _STEP + CUE_REACH].replace("@example", "")
-    words = _CUES.intersection(window.encode().translate(LETTERS).decode().split())
-    care = not words.isdisjoint(_CARE)
-    patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))
-    if not words.isdisjoint(_AGE_WORDS) and words.isdisjoint(_STUDY) and AGE_PHRASE.search(window):
-        return Evidence.AGE if care or patient or words & _CASE_WORDS else Evidence.CARE, True
-    clinical = patient or care or not words.isdisjoint(_VAGUELY_CLINICAL)
-    if not words.isdisjoint(_IMPERSONAL) or "you are a" in window:
-        return Evidence.NONE, clinical
-    if patient:
-        return Evidence.PATIENT, True
-    return Evidence.CARE if care and words & _PERSON else Evidence.NONE, clinical

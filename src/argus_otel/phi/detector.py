@@ -6,7 +6,7 @@ from functools import cache
 from argus_otel.phi.config import PHIConfig
 from argus_otel.phi.extensions import Extensions
 from argus_otel.phi.finding import Finding, merge, outside
-from argus_otel.phi.known import repeats
+from argus_otel.phi.known import KnownValues, recurring
 from argus_otel.phi.view import BLANK, View
 from argus_otel.settings import active_settings
 
@@ -23,6 +23,11 @@ def _builtin_rules() -> Callable[[View], list[Finding]]:
     return find_builtin
 
 
+def check_size(text: str) -> None:
+    if len(text) > MAX_CHARS:
+        raise ValueError(f"text of {len(text):,} characters is over the limit of {MAX_CHARS:,}")
+
+
 class Detector:
     def __init__(self, config: PHIConfig) -> None:
         self.config = config
@@ -31,28 +36,30 @@ class Detector:
 
     def find(self, text: str) -> list[Finding]:
         """Sorted findings with no overlaps. The same text always gives the same findings."""
-        if len(text) > MAX_CHARS:
-            raise ValueError(f"text of {len(text):,} characters is over the limit of {MAX_CHARS:,}")
-        view, extensions = View(text), self._extensions
+        check_size(text)
+        view = View(text)
+        return self.with_repeats(view, self.by_rules(view))
+
+    def by_rules(self, view: View) -> list[Finding]:
+        """What the rules find, before its values are looked for elsewhere. Here and below, offsets are the source's."""
         findings = _builtin_rules()(view)
-        allowed = extensions.allowed_in(view) if extensions else []
-        if extensions:
-            findings = outside([*findings, *extensions.find(view)], allowed)
+        if extensions := self._extensions:
+            findings = outside([*findings, *extensions.find(view)], extensions.allowed_in(view))
         if not findings:
             return findings
         if BLANK in view.text:
             findings = list(view.outside_tokens(findings))
-        findings = merge(findings)
-        if again := list(repeats(view, findings)):
-            findings = merge(findings, outside(again, allowed))
-        return view.in_source(findings)
+        return view.in_source(merge(findings))
 
-    def without_allowed(self, text: str, findings: list[Finding]) -> list[Finding]:
-        """Apply the allow-list to findings from elsewhere, such as a request's known values."""
-        if not findings or not self._extensions:
-            return findings
-        view = View(text)
-        return outside(findings, view.in_source(self._extensions.allowed_in(view)))
+    def with_repeats(self, view: View, findings: list[Finding]) -> list[Finding]:
+        known = recurring(view, findings) if findings else None
+        return self.with_known(view, findings, known) if known else findings
+
+    def with_known(self, view: View, findings: list[Finding], known: KnownValues) -> list[Finding]:
+        more = known.find_in(view, besides=findings if len(view.text) == len(view.source) else ())
+        if more and self._extensions:
+            more = outside(more, self._extensions.allowed_in(view))
+        return merge(findings, view.in_source(more)) if more else findings
 
 
 _active = Detector(PHIConfig())

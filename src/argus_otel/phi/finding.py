@@ -1,10 +1,11 @@
 """What a detector reports, and the edits that hide it."""
 
+import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from operator import attrgetter
+from operator import itemgetter
 from typing import Literal, NamedTuple
 
 Confidence = Literal["high", "low"]
@@ -19,7 +20,9 @@ _JSON_NUMBERS = re.compile(
     rf"(?:{_CLOSING_QUOTE}\s*+[:,]|\A\s*+\[|[}}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++"
 )
 _NUMBER = re.compile(r"-?\d[\d.]*+(?:[eE][+-]?\d+)?+")
+_STRING_OR_NUMBER = re.compile(rf'"(?:[^"\\]++|\\.)*+"|({_NUMBER.pattern})')
 _AFTER_VALUE = re.compile(r"(?:\s|\\++[nrt])*+[,}\]]")
+_START = itemgetter(0)
 
 
 class Finding(NamedTuple):
@@ -34,15 +37,20 @@ class Finding(NamedTuple):
 def merge(*lists: Iterable[Finding]) -> list[Finding]:
     """Sort, and join overlaps so that nothing found is left out. The surer, then the longer, names the join."""
     merged: list[Finding] = []
-    for finding in sorted(chain(*lists), key=attrgetter("start")):
-        if merged and finding.start < merged[-1].end:
-            last = merged[-1]
-            if finding[:4] == last[:4]:
-                continue
-            best = max(last, finding, key=lambda one: (one.confidence == "high", one.end - one.start))
-            merged[-1] = Finding(last.start, max(last.end, finding.end), *best[2:])
-        else:
+    reach = 0
+    for finding in sorted(chain(*lists), key=_START):
+        start, end, kind, confidence, rule = finding
+        if start >= reach:
             merged.append(finding)
+            reach = end
+            continue
+        last = merged[-1]
+        if end - start > reach - last.start if confidence == last.confidence else confidence == "high":
+            reach = max(reach, end)
+            merged[-1] = Finding(last.start, reach, kind, confidence, rule)
+        elif end > reach:
+            reach = end
+            merged[-1] = Finding(last.start, reach, last.kind, last.confidence, last.rule)
     return merged
 
 
@@ -83,6 +91,23 @@ def cut(text: str, findings: Iterable[Finding]) -> Iterator[tuple[str, str, str,
 
 
 def _json_numbers(text: str) -> list[tuple[int, int, str]]:
+    """A whole JSON text shows exactly which numbers are outside its strings. For others, their neighbours tell."""
+    numbers = _likely_json_numbers(text)
+    if not _is_json(text):
+        return numbers
+    outer = {token.span() for token in _STRING_OR_NUMBER.finditer(text) if token[1]}
+    inner = [number for number in numbers if number[2] != '"' and number[:2] not in outer]
+    return sorted([*inner, *((start, end, '"') for start, end in outer)])
+
+
+def _is_json(text: str) -> bool:
+    try:
+        return isinstance(json.loads(text, strict=False, parse_int=str), dict | list)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _likely_json_numbers(text: str) -> list[tuple[int, int, str]]:
     numbers = []
     quote = '"' if text.lstrip().startswith("[") else ""
     for run in _JSON_NUMBERS.finditer(text):

@@ -1,13 +1,12 @@
 """Values that were found once, and so are found wherever else they appear."""
 
 import re
-import struct
-from array import array
-from collections.abc import Iterable, Iterator
+import sys
+from collections.abc import Callable, Iterable, Sequence
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.finding import Confidence, Finding, merge
-from argus_otel.phi.view import LETTERS_AND_DIGITS, View, offsets, plain
+from argus_otel.phi.view import LETTERS_AND_DIGITS, View, located, offsets, plain
 
 MAX_WORDS = 16
 """A longer value is known by its first words."""
@@ -19,11 +18,10 @@ _NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
 _OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
-_pack = struct.Struct("q").pack
+_CHARACTERS = sys.maxunicode + 1
 _SHORT = 16_384
-_FEW = 24  # up to here, a substring search for each value is cheaper than splitting the text
+_FEW = 20  # up to here, a substring search for each value is cheaper than splitting the text
 
-_Words = tuple[str, ...]
 _Entry = tuple[Confidence, str]
 
 
@@ -33,15 +31,18 @@ class KnownValues:
     A learnt value keeps the confidence of its finding, so repeating a doctor's name pages nobody.
     """
 
-    __slots__ = ("_fingerprint", "_longest", "_values", "_verbatim")
+    __slots__ = ("_fingerprint", "_first_words", "_openings", "_probes", "_values", "_verbatim")
 
     def __init__(self) -> None:
-        self._values: dict[_Words, _Entry] = {}
-        self._longest: dict[str, int] = {}
-        """For each first word, the most words that a value with it has."""
+        self._values: dict[str, _Entry] = {}
+        """By their words, with a space between."""
+        self._first_words: set[str] = set()
+        self._openings: set[str] = set()
+        """The words that a longer value starts with. This set and the last may hold more than is needed."""
         self._verbatim: set[str] = set()
         """The words in other scripts. They are searched as written, as many of those have no spaces."""
         self._fingerprint: frozenset[object] | None = None
+        self._probes: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self._values)
@@ -54,149 +55,183 @@ class KnownValues:
 
     def learn(self, text: str, findings: Iterable[Finding]) -> None:
         for value, kind, confidence in {(text[f.start : f.end], f.kind, f.confidence) for f in findings}:
-            self._learn(value, kind, confidence)
+            self._learn(value, (confidence, kind))
+        self._fingerprint = self._probes = None
 
     def add(self, value: str, kind: str) -> None:
         """A value that the user declared. It counts however short it is."""
-        self._learn(value, kind, "high")
-        if not _other_script(value):
-            self._keep(tuple(_WORD.findall(plain(value).lower())), ("high", kind))
+        self._learn(value, ("high", kind))
+        if not _other_script(value) and (words := _WORD.findall(plain(value).lower())):
+            self._keep(words, ("high", kind))
+        self._fingerprint = self._probes = None
 
     def update(self, other: "KnownValues") -> None:
-        for words, entry in other._values.copy().items():
-            if self._values.get(words) != entry:
-                self._keep(words, entry)
+        self._values.update(other._surer_than(self))  # first, as another thread may be searching
+        self._openings |= other._openings
+        self._first_words |= other._first_words
+        self._verbatim |= other._verbatim
+        self._fingerprint = self._probes = None
 
     def copy(self) -> "KnownValues":
-        twin = KnownValues()
-        twin._values, twin._longest = self._values.copy(), self._longest.copy()
-        twin._verbatim, twin._fingerprint = self._verbatim.copy(), self._fingerprint
-        return twin
+        return self._part(self._values.copy())
 
     def beyond(self, other: "KnownValues") -> "KnownValues":
         """The values that `other` lacks, or is less sure of."""
-        more = KnownValues()
-        for words, entry in self._values.copy().items():
-            if (had := other._values.get(words)) is None or entry < had:
-                more._keep(words, entry)
-        return more
+        return self._part(self._surer_than(other))
 
-    def may_be_in(self, index: bytes) -> bool:
+    def may_be_in(self, index: str) -> bool:
         """False only when `find` would find nothing in the text that gave this `word_index`."""
-        return bool(self._verbatim) or any(
-            all(_pack(hash(word)) in index for word in words) for words in tuple(self._values)
-        )
+        if self._probes is None:
+            self._probes = [_hashed(value.split()) for value in tuple(self._values)]
+        for probe in self._probes:
+            if probe[-1] in index and probe[0] in index and all(map(index.__contains__, probe)):
+                return True
+        return bool(self._verbatim)
 
     def find(self, text: str) -> list[Finding]:
         if not self._values:
             return []
         view = View(text)
-        return view.in_source(merge(self.find_in(view)))
+        found = self.find_in(view)
+        return view.in_source(merge(found)) if found else found
 
-    def find_in(self, view: View) -> Iterator[Finding]:
-        """Findings at the view's offsets, which may overlap."""
-        lower = view.lower
-        for word, start in self._first_words(view):
-            words, end = (word,), start + len(word)  # type: _Words, int
+    def find_in(self, view: View, besides: Sequence[Finding] = ()) -> list[Finding]:
+        """Findings at the view's offsets, which may overlap. None lies within one of `besides` that is as sure."""
+        found, lower, values = [], view.lower, self._values
+        covers = iter(besides)
+        cover = next(covers, None)
+        for start, value in self._starts(view):
+            while cover and cover.end <= start:
+                cover = next(covers, None)
+            end = start + len(value)
             while True:
-                if (entry := self._values.get(words)) and _stands_alone(view, words, start, end):
-                    yield Finding(start, end, entry[1], entry[0], "known_value")
-                if len(words) >= self._longest[word] or not (following := _NEXT_WORD.match(lower, end)):
+                if entry := values.get(value):
+                    covered = (
+                        cover and cover.start <= start and end <= cover.end and cover.confidence <= entry[0]
+                    )
+                    if not covered and (" " in value or _stands_alone(view, value, start, end)):
+                        found.append(Finding(start, end, entry[1], entry[0], "known_value"))
+                if value not in self._openings or not (following := _NEXT_WORD.match(lower, end)):
                     break
-                words, end = (*words, following[1]), following.end()
-        written = view.unfolded() if self._verbatim else ""
-        for word in () if written.isascii() else tuple(self._verbatim):
-            confidence, kind = self._values[word,]
-            for start in offsets(word, written):
-                yield Finding(start, start + len(word), kind, confidence, "known_value")
+                value, end = f"{value} {following[1]}", following.end()
+        if self._verbatim and not (written := view.unfolded()).isascii():
+            for word in tuple(self._verbatim):
+                confidence, kind = values[word]
+                found += [
+                    Finding(at, at + len(word), kind, confidence, "known_value")
+                    for at in offsets(word, written)
+                ]
+        return found
 
-    def _first_words(self, view: View) -> Iterator[tuple[str, int]]:
-        if len(self._longest) > _FEW:
-            yield from view.words(self._longest.__contains__, LETTERS_AND_DIGITS)
-            return
-        lower = view.lower
-        for word in tuple(self._longest):
-            for start in offsets(word, lower):
-                end = start + len(word)
-                if not lower[start - 1 : start].isalnum() and not lower[end : end + 1].isalnum():
-                    yield word, start
+    def _starts(self, view: View) -> Iterable[tuple[int, str]]:
+        """The offset of each word that a value starts with, in order."""
+        spaced = view.spaced(LETTERS_AND_DIGITS)
+        if len(self._first_words) > _FEW:
+            words, starts = located(spaced.split(), self._first_words, spaced)
+            return zip(starts, words, strict=True)
+        found = []
+        for word in tuple(self._first_words):
+            start, padded = -1, f" {word} "
+            while (start := spaced.find(padded, start + 1)) >= 0:
+                found.append((start, word))
+        return sorted(found)
 
-    def _learn(self, value: str, kind: str, confidence: Confidence) -> None:
+    def _surer_than(self, other: "KnownValues") -> dict[str, _Entry]:
+        theirs = other._values  # "high" sorts first
+        return {
+            value: entry
+            for value, entry in self._values.copy().items()
+            if value not in theirs or entry < theirs[value]
+        }
+
+    def _part(self, values: dict[str, _Entry]) -> "KnownValues":
+        part = KnownValues()
+        if values:
+            part._values, part._verbatim = values, {word for word in tuple(self._verbatim) if word in values}
+            part._first_words, part._openings = self._first_words.copy(), self._openings.copy()
+        return part
+
+    def _learn(self, value: str, entry: _Entry) -> None:
         if not _other_script(value):
-            for words in _spellings(plain(value).lower(), kind):
-                self._keep(words, (confidence, kind))
+            for words in _spellings(plain(value).lower(), entry[1]):
+                self._keep(words, entry)
             return
         written = View(value).unfolded()
-        for part in re.findall(r"\w{2,}", written) if kind == "NAME" else [written]:
+        for part in re.findall(r"\w{2,}", written) if entry[1] == "NAME" else [written]:
             if _other_script(part):
                 for cased in {part, part.lower(), part.upper(), part.title()}:
-                    self._keep((cased,), (confidence, kind))
+                    self._values[cased] = min(entry, self._values.get(cased, entry))
+                    self._verbatim.add(cased)
             else:
-                self._learn(part, kind, confidence)
+                self._learn(part, entry)
 
-    def _keep(self, words: _Words, entry: _Entry) -> None:
-        if not words:
-            return
-        words = words[:MAX_WORDS]
-        self._values[words] = min(entry, self._values.get(words, entry))  # "high" sorts first
-        if words[0].isascii():
-            self._longest[words[0]] = max(len(words), self._longest.get(words[0], 0))
-        else:
-            self._verbatim.add(words[0])
-        self._fingerprint = None
+    def _keep(self, words: list[str], entry: _Entry) -> None:
+        value = words[0]
+        self._first_words.add(value)
+        for word in words[1:MAX_WORDS]:
+            self._openings.add(value)
+            value = f"{value} {word}"
+        if entry < self._values.setdefault(value, entry):
+            self._values[value] = entry
 
 
-def word_index(text: str) -> bytes:
-    """The hashes of a text's words, which a cache can keep instead of the text. Valid in this process only."""
-    words = plain(text).lower().encode().translate(LETTERS_AND_DIGITS).decode().split()
-    return array("q", set(map(hash, words))).tobytes()
+def word_index(text: str) -> str:
+    """A hash of each word of a text, which a cache can keep instead of the text. Valid in this process only."""
+    return _hashed(set(plain(text).lower().encode().translate(LETTERS_AND_DIGITS).decode().split()))
 
 
-def repeats(view: View, findings: list[Finding]) -> Iterator[Finding]:
-    """Where the values of these findings, which are merged, stand again in the same text."""
-    lower = view.lower
-    if len(lower) < _SHORT:  # few values recur, and that is quicker to see than to learn them all
-        edges = [0, *(edge for finding in findings for edge in finding[:2]), len(lower)]
-        rest = " ".join(lower[start:end] for start, end in zip(edges[::2], edges[1::2], strict=True))
-        findings = [f for f in findings if _may_recur(lower[f.start : f.end], f.kind, rest)]
-    if findings:
-        known = KnownValues()
-        known.learn(view.unfolded(), findings)
-        yield from known.find_in(view)
+def _hashed(words: Iterable[str]) -> str:
+    """One character for each word, as nothing is quicker to search for."""
+    return "".join([chr(hash(word) % _CHARACTERS) for word in words])
 
 
-def _may_recur(value: str, kind: str, rest: str) -> bool:
-    words = _WORD.findall(value)
-    if kind == "NAME":
-        return not words or any(
-            word in rest for word in words if len(word) > 1 and word not in lexicon.TITLES
-        )
-    return all(word in rest for word in words[:MAX_WORDS])
+def recurring(view: View, findings: list[Finding]) -> KnownValues | None:
+    """The values of these findings, which are merged and at the source's offsets, that may stand again in the text."""
+    if (
+        len(view.text) == len(view.source) < _SHORT
+    ):  # few values recur, and that is quicker to see than to learn all
+        spaced, rest, done = view.spaced(LETTERS_AND_DIGITS)[1:], [], 0
+        for finding in findings:
+            rest.append(spaced[done : finding.start])
+            done = finding.end
+        others = " ".join([*rest, spaced[done:]])
+        in_rest = (others if len(findings) < _FEW // 2 else set(others.split())).__contains__
+        findings = [f for f in findings if _may_recur(spaced[f.start : f.end].split(), f.kind, in_rest)]
+    if not findings:
+        return None
+    known = KnownValues()
+    known.learn(view.source, findings)
+    return known
+
+
+def _may_recur(words: list[str], kind: str, in_rest: Callable[[str], bool]) -> bool:
+    if kind != "NAME" or not words:
+        return all(map(in_rest, words[:MAX_WORDS])) or (len(words) > 1 and in_rest("".join(words)))
+    return any([len(word) > 1 and word not in lexicon.TITLES and in_rest(word) for word in words])
 
 
 def _other_script(value: str) -> bool:
     return (not value.isascii() or "\\u" in value) and bool(_OTHER_SCRIPT.search(View(value).unfolded()))
 
 
-def _spellings(value: str, kind: str) -> Iterator[_Words]:
-    words = tuple(_WORD.findall(value))
-    joined = "".join(words)
+def _spellings(value: str, kind: str) -> list[list[str]]:
+    words = _WORD.findall(value)
     if kind == "NAME":
-        parts = [part for part in _NAME_PART.findall(value) if part not in lexicon.NOT_A_NAME_PART]
-        yield from (tuple(part.split("'")) for part in parts)
-        if parts and len(words) > 1:
-            yield tuple(word for word in words if word not in lexicon.TITLES) or words
-    elif kind != "AGE" and len(joined) >= (5 if joined.isdigit() else 4):  # less recurs by chance
-        yield words
-        if joined.isdigit():
-            yield (joined,)
+        spellings = [
+            part.split("'") for part in _NAME_PART.findall(value) if part not in lexicon.NOT_A_NAME_PART
+        ]
+        if spellings and len(words) > 1:
+            spellings.append([word for word in words if word not in lexicon.TITLES] or words)
+        return spellings
+    joined = "".join(words)
+    if kind == "AGE" or len(joined) < (5 if joined.isdigit() else 4):  # less recurs by chance
+        return []
+    return [words, [joined]] if joined.isdigit() else [words]
 
 
-def _stands_alone(view: View, words: _Words, start: int, end: int) -> bool:
+def _stands_alone(view: View, word: str, start: int, end: int) -> bool:
     """False where a single word is more likely the ordinary word, or part of an amount."""
-    if len(words) > 1:
-        return True
-    word, written = words[0], view.text[start:end]
+    written = view.text[start:end]
     if word.isdigit():
         return not _IN_DECIMAL.match(view.text, start)
     if word in lexicon.FUNCTION_WORDS:  # "Will" and "May", but not as they open a question

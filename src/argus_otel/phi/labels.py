@@ -104,9 +104,12 @@ _NOT_LABELS = terms("""
     medicalpolicy clinicalpolicy coveragepolicy paymentpolicy reimbursementpolicy serveraddress peeraddress
     clientaddress localaddress remoteaddress socketaddress macaddress memoryaddress maxage minage
 """)
+_PHRASES = _NOT_LABELS.union(_LABELS, _ID_LABELS, _NUMBER_LABELS)
 _NUMBER_WORDS = terms("number numbers no num nbr nr")
 _ID_WORDS = _NUMBER_WORDS | terms("id ids identifier identification code")
-_JOINED_ID = re.compile(r"(?<=[a-z]{3})(?:id|number|num|no)$")
+_ENDINGS = _ID_WORDS.union(phrase[index:] for phrase in _PHRASES for index in range(len(phrase)))
+_JOINABLE = ("id", "number", "num", "no")
+_JOINED_ID = re.compile(rf"(?<=[a-z]{{3}})(?:{'|'.join(_JOINABLE)})$")
 _KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 
 PATIENT_ROLES = terms("""
@@ -123,10 +126,17 @@ ORGANISATIONS = terms("""
 """)
 _THINGS = ORGANISATIONS | terms("service product drug plan repo repository file class model test")
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
+_TEMPLATE_MARKS = frozenset("{}<>[]$")
+_DESCRIBING = FUNCTION_WORDS - terms("will may an he do to so a i s")
 _PLACEHOLDERS = terms("""
     name string str text unknown redacted required optional value object integer number patient nan null none
     true false total the
 """)
+
+
+def may_end_label(word: str) -> bool:
+    """False only where `label_of` gives None for all words that end with this one."""
+    return word in _ENDINGS or word.endswith(_JOINABLE)
 
 
 def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
@@ -137,6 +147,8 @@ def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
     suffix = words[size:]
     for count in range(min(size, 3), 0, -1):
         phrase = "".join(words[size - count : size])
+        if phrase not in _PHRASES:
+            continue
         if phrase in _NOT_LABELS:
             return None
         if label := _LABELS.get(phrase):
@@ -151,7 +163,7 @@ def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
                 if _NUMBER_WORDS.intersection(suffix)
                 else Label(label.kind, ONLY_IN_CASE if label.kind != "DEVICE_ID" else CONTEXTUAL)
             )
-    if size and not suffix and (joined := _JOINED_ID.search(words[-1])):
+    if size and not suffix and words[-1].endswith(_JOINABLE) and (joined := _JOINED_ID.search(words[-1])):
         return label_of([*words[:-1], words[-1][: joined.start()], joined[0]])
     return None
 
@@ -202,12 +214,11 @@ def fits(kind: str, value: str) -> bool:
 
     A view writes "?" for each character of a script that has no case.
     """
-    if len(value) > 200 or any(mark in value for mark in "{}<>[]$"):
+    if len(value) > 200 or not _TEMPLATE_MARKS.isdisjoint(value):
         return False
     words = value.lower().split()
-    written = set(value.split()) - {"will", "may", "an", "he", "do", "to", "so", "a", "i", "s"}
     describes = not (
-        _PLACEHOLDERS.isdisjoint(words) and FUNCTION_WORDS.isdisjoint(written)
+        _PLACEHOLDERS.isdisjoint(words) and _DESCRIBING.isdisjoint(value.split())
     )  # "Than" is a name
     digits = sum(map(str.isdigit, value))
     match kind:

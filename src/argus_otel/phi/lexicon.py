@@ -11,6 +11,11 @@ def terms(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
+def any_word(words: str) -> str:
+    """A pattern for one of these whole words. It opens with letters, not `\\b`, so a search can skip ahead."""
+    return "(?:" + "|".join(rf"{word}(?<!\w{word})" for word in words.split()) + r")\b"
+
+
 class WordList:
     """A file of sorted words, searched by line. It loads in a millisecond and takes a tenth of a set's memory."""
 
@@ -51,6 +56,6 @@ NOT_A_NAME_PART = (
     TITLES
     | (PARTICLES - {"le"})
     | (FUNCTION_WORDS - {"will", "may"})
-    | terms("jr sr ii iii iv md rn np pa phd baby boy girl patient test unknown")
+    | terms("jr sr ii iii iv md rn np pa phd baby boy girl patient test unknown mrn dob ssn")
 )
 OPENS_CLAUSE = re.compile(r" (?:i|you|he|she|it|we|they|the|this|that|there|be|not|need|have|\d+)\b")

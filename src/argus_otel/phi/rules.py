@@ -4,9 +4,9 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from argus_otel.phi.context import Candidate, weigh
+from argus_otel.phi.context import Candidate, Context
 from argus_otel.phi.finding import Finding
-from argus_otel.phi.prose.rules import find_in_prose
+from argus_otel.phi.prose.rules import PLACE_WORDS, TELLING_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
 
 
@@ -24,8 +24,15 @@ def find_builtin(view: View) -> list[Finding]:
         candidates += _format("tables").find_in_tables(view)
     if "<" in text:
         candidates += _format("tables").find_in_xml(view)
-    candidates += find_in_prose(view)  # last, so that where both find a value, its structure names it
-    return weigh(view, candidates) if candidates else []
+    words = view.words(TELLING_WORDS)
+    in_prose = find_in_prose(view, words, candidates)
+    if not (candidates or in_prose) and PLACE_WORDS.isdisjoint(words):
+        return []
+    context = Context(view, words, candidates + in_prose)
+    if context.may_have_patient:
+        candidates += find_places(view, words, context)
+    candidates += in_prose  # last: where two rules find the same value, the earlier names it
+    return context.weigh(candidates)
 
 
 @cache

@@ -12,10 +12,11 @@ import msgspec
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from argus_otel.cache import Cache
-from argus_otel.phi.detector import MAX_CHARS, Detector
-from argus_otel.phi.finding import Finding, merge
+from argus_otel.phi.detector import MAX_CHARS, Detector, check_size
+from argus_otel.phi.finding import Finding
 from argus_otel.phi.known import KnownValues, word_index
 from argus_otel.phi.pseudonyms import Pseudonyms
+from argus_otel.phi.view import View
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, step
 from argus_otel.wire.format import JSON
@@ -46,7 +47,7 @@ class _Text:
         self.item, self.position, self.location, self.findings = item, position, location, findings
         self.kinds = [finding.kind for finding in findings]
         self.high = any([finding.confidence == "high" for finding in findings])
-        self.index: bytes | None = None
+        self.index: str | None = None
 
 
 def _summary(texts: list[_Text], unreadable: list[Unreadable]) -> Findings:
@@ -140,19 +141,22 @@ class Screen:
                 elif len(part.text) > MAX_CHARS:
                     unreadable.append(Unreadable("oversize", top + part.location))
                 else:
-                    if findings := self._find(part.text):
+                    findings, view = self._by_rules(part.text)
+                    if findings:
                         learnt.learn(part.text, findings)
-                    scanned.append((item, position, top + part.location, part.text, findings))
+                    scanned.append((item, position, top + part.location, part.text, view, findings))
                     size += len(part.text) + _ENTRY_BYTES * (
                         2 + 3 * len(findings)
                     )  # with its word index and values
         known, texts = before.known, list(before.texts)
-        if learnt and (news := learnt.beyond(known)):
+        if learnt and (news := learnt.beyond(known) if known else learnt):
             known = known.copy()
             known.update(news)
             texts = [self._revisit(screened, text, news) for text in texts]
-        for item, position, location, text, findings in scanned:
-            texts.append(_Text(item, position, location, self._with_known(text, findings, known)))
+        for item, position, location, text, view, findings in scanned:
+            if known:  # with the text's own values, so this also finds their repeats
+                findings = self._detector.with_known(view or View(text), findings, known)
+            texts.append(_Text(item, position, location, findings))
         screened.progress = _Progress(count, known, texts, unreadable, size)
 
     def _revisit(self, screened: Screened, text: _Text, news: KnownValues) -> _Text:
@@ -160,7 +164,7 @@ class Screen:
             text.index = word_index(screened.field(text).text)
         if not news.may_be_in(text.index):
             return text
-        findings = self._with_known(screened.field(text).text, text.findings, news)
+        findings = self._detector.with_known(View(screened.field(text).text), text.findings, news)
         revisited = _Text(text.item, text.position, text.location, findings)
         revisited.index = text.index
         return revisited
@@ -178,16 +182,21 @@ class Screen:
         return _summary(texts, unreadable)
 
     def find(self, text: str, known: KnownValues) -> list[Finding]:
-        return self._with_known(text, self._find(text), known)
+        check_size(text)
+        findings, view = self._by_rules(text)
+        if not (findings or known):
+            return findings
+        view = view or View(text)
+        findings = self._detector.with_repeats(view, findings)
+        return self._detector.with_known(view, findings, known) if known else findings
 
-    def _with_known(self, text: str, findings: list[Finding], known: KnownValues) -> list[Finding]:
-        more = known.find(text)
-        return merge(findings, self._detector.without_allowed(text, more)) if more else findings
+    def _by_rules(self, text: str) -> tuple[list[Finding], View | None]:
+        """An answer comes back in the next request, and a system prompt in the next conversation.
 
-    def _find(self, text: str) -> list[Finding]:
-        """An answer comes back in the next request, and a system prompt in the next conversation."""
-        digest = xxh3_128_intdigest(text.encode(), _SEED)
+        The view, where one had to be made, serves the search for known values too.
+        """
+        digest, view = xxh3_128_intdigest(text.encode(), _SEED), None
         if (findings := self._texts.get(digest)) is None:
-            findings = self._detector.find(text)
+            findings = self._detector.by_rules(view := View(text))
             self._texts.keep(digest, findings, _ENTRY_BYTES * (1 + len(findings)))
-        return findings
+        return findings, view

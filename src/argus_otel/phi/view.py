@@ -4,20 +4,30 @@ import codecs
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from functools import lru_cache
+from collections.abc import Callable, Container, Iterator
+from functools import lru_cache, wraps
 from string import ascii_lowercase, ascii_uppercase, digits
-from typing import Any
+from typing import Any, TypeVar
 
 from argus_otel.phi.finding import TOKEN, Finding
 
 BLANK = "\0"
+_MAX_MEMO = 1000
+_K = TypeVar("_K")
+_T = TypeVar("_T")
 
+# A Windows path is left as it is: "C:\Users\nancy" has no line break. "S:\nNancy" in a JSON string has one.
+# Each group is the rest of the backslashes that divide it, which double in each JSON string around it.
+_DRIVE = r"(?<=\b[A-Za-z]:\\)(\\*+)(?=[^bfnrtu/]|temp|tmp|records|reports|files|backup|notes|users)"
+_SHARE = r"""(?<![^\s"'(=]\\)(\\{0,3})\\\2(?![nrtu])"""
+_FOLDER = r"""[^\\\n"<>|:*?\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]{1,120}+"""
+_PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2{_FOLDER})++"
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
-_ESCAPE = re.compile(r"""\\(?<!\\\\)\\*+(?:u[0-9a-fA-F]{4}|[bfnrt"'/])""")
+_ESCAPE = re.compile(rf"""\\(?<!\\\\)(?:{_PATH}|\\*+(?:u[0-9a-fA-F]{{4}}|[bfnrt"'/]))""")
 _PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
 _MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
 _SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_MARK.pattern}")
+_SHORTENED_IN_ASCII = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}")  # ten times as fast
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
 _PADDING = " \t\r\n*"
@@ -56,6 +66,12 @@ def offsets(part: str, text: str) -> Iterator[int]:
         start = text.find(part, start + len(part))
 
 
+def located(words: list[str], wanted: Container[str], spaced: str) -> tuple[list[str], list[int]]:
+    """The wanted among the words of `spaced`, and their offsets."""
+    words, offset = [word for word in words if word in wanted], -1
+    return words, [offset := spaced.find(f" {word} ", offset + 1) for word in words]
+
+
 def _blank_tokens(text: str) -> str:
     return TOKEN.sub(lambda token: BLANK * len(token[0]), text)
 
@@ -67,24 +83,25 @@ class View:
     so rules look for digits and capitals in `shape`.
     """
 
-    __slots__ = ("_source", "lower", "memo", "shape", "text")
+    __slots__ = ("_letters", "_shifts", "lower", "memo", "shape", "source", "text")
 
     def __init__(self, source: str) -> None:
-        self._source = source
-        text = plain(source)
-        self.memo: dict[object, Any] = {}
-        """What rules have worked out about this text. It lives no longer than the text."""
-        self.text = text
+        self.source = source
+        self.text = text = plain(source)
         self.lower = text.lower()
         self.shape = text.encode().translate(_SHAPES).decode()
+        self.memo: dict[object, Any] = {}
+        """What rules have worked out about this text. It lives no longer than the text."""
+        self._letters = ""
+        self._shifts: tuple[list[int], list[int]] | None = None
 
     def unfolded(self) -> str:
         """Like `text` and at the same offsets, but with its accents and other scripts."""
-        if self._source.isascii() and "\\u" not in self._source:
+        if self.source.isascii() and "\\u" not in self.source:
             return self.text
-        whole = len(self.text) == len(self._source)
+        whole = len(self.text) == len(self.source)
         return _blank_tokens(
-            _SURROGATE.sub("?", self._source if whole else _SHORTENED.sub(_decode, self._source))
+            _SURROGATE.sub("?", self.source if whole else _SHORTENED.sub(_decode, self.source))
         )
 
     def before(self, offset: int, length: int = 40) -> str:
@@ -101,13 +118,18 @@ class View:
         """Where the writer uses capitals, a word without one is no name."""
         return "A" in self.shape[offset - 100 if offset > 100 else 0 : offset + 100]
 
-    def words(self, wanted: Callable[[str], object], alphabet: bytes = LETTERS) -> Iterator[tuple[str, int]]:
-        """Each wanted word and its offset. The loop over all other words stays in C."""
-        spaced = f" {self.lower} ".encode().translate(alphabet).decode()
-        offset = -1
-        for word in filter(wanted, spaced.split()):
-            offset = spaced.find(f" {word} ", offset + 1)
-            yield word, offset
+    def spaced(self, alphabet: bytes) -> str:
+        """The words alone, with a space before the first, so that `find(" word ")` gives the word's offset."""
+        return f" {self.lower} ".encode().translate(alphabet).decode()
+
+    def words(self, wanted: frozenset[str]) -> list[str]:
+        """The runs of letters that are wanted, in order. The loop over all others stays in C."""
+        self._letters = self.spaced(LETTERS)
+        return list(filter(wanted.__contains__, self._letters.split()))
+
+    def located(self, words: list[str], wanted: Container[str]) -> tuple[list[str], list[int]]:
+        """The wanted among what `words` gave, and their offsets."""
+        return located(words, wanted, self._letters)
 
     def outside_tokens(self, findings: list[Finding]) -> Iterator[Finding]:
         """The parts of findings that lie between our tokens, which are never found again."""
@@ -120,21 +142,42 @@ class View:
 
     def in_source(self, findings: list[Finding]) -> list[Finding]:
         """The same findings at offsets of the original text, with no escape split."""
-        if not findings or len(self.text) == len(self._source):
+        if not findings or len(self.text) == len(self.source):
             return findings
-        ends, shifts = [0], [0]
-        for escape in _SHORTENED.finditer(self._source):
-            shifts.append(shifts[-1] + len(escape[0]) - len(_decode(escape)))
-            ends.append(escape.end() - shifts[-1])
+        if not self._shifts:
+            ends, shifts = [0], [0]
+            for escape in (_SHORTENED_IN_ASCII if self.source.isascii() else _SHORTENED).finditer(
+                self.source
+            ):
+                shifts.append(shifts[-1] + len(escape[0]) - len(_decode(escape)))
+                ends.append(escape.end() - shifts[-1])
+            self._shifts = ends, shifts
+        ends, shifts = self._shifts
 
         def moved(offset: int) -> int:
             return offset + shifts[bisect_right(ends, offset) - 1]
 
-        return [Finding(moved(finding.start), moved(finding.end), *finding[2:]) for finding in findings]
+        return [Finding(moved(f.start), moved(f.end), f.kind, f.confidence, f.rule) for f in findings]
+
+
+def once_per_text(read: Callable[[View, _K], _T]) -> Callable[[View, _K], _T]:
+    """For what several rules ask, or a record asks on each row."""
+
+    @wraps(read)
+    def remembered(view: View, question: _K) -> _T:
+        memo, key = view.memo, (read, question)
+        if key not in memo:
+            if len(memo) > _MAX_MEMO:
+                memo.clear()
+            memo[key] = read(view, question)
+        result: _T = memo[key]
+        return result
+
+    return remembered
 
 
 def _decode(escape: re.Match[str]) -> str:
-    return _decoded(escape[0][-6:])
+    return escape[0] if escape.lastindex else _decoded(escape[0][-6:])  # only a path has groups
 
 
 @lru_cache(maxsize=1024)  # escapes of up to 6 characters: under 200 KB

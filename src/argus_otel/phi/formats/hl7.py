@@ -83,16 +83,17 @@ def find_in_hl7(view: View) -> Iterator[Candidate]:
         if name not in SEGMENTS or (name == "PID" and values[1].isalpha()):  # the header of a process list
             continue
         offset = segment.start()
+        fields = SEGMENTS[name]
         for number, value in enumerate(values):
-            if value and (field := SEGMENTS[name].get(number)):
-                yield from _in_field(value, offset, field, f"hl7_{name}_{number + (name == 'MSH')}")
+            if value and number in fields:
+                yield from _in_field(value, offset, fields[number], f"hl7_{name}_{number + (name == 'MSH')}")
             offset += len(value) + 1
 
 
 def _in_field(value: str, offset: int, field: Field, rule: str) -> Iterator[Candidate]:
     for repeat in value.split("~"):
         for number, component in enumerate(repeat.split("^"), 1):
-            if number in field.components:
+            if component and number in field.components:
                 for part in _VALUE.finditer(component):
                     kind = (
                         "EMAIL"

@@ -5,8 +5,9 @@ The text is lexed, not parsed: a payload in a prompt is often cut short, or insi
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
 from functools import lru_cache
+
+from msgspec import Struct, field
 
 from argus_otel.phi.context import IN_RECORD, LIKELY, ONLY_IN_CASE, SURE, Candidate, Weight
 from argus_otel.phi.labels import (
@@ -25,9 +26,10 @@ from argus_otel.phi.view import View
 _DOUBLE_QUOTED = r""""([^"\n]*+(?:"[A-Za-z' ]{1,20}+" [^"\n]*+)?)["]"""  # with a quoted nickname, perhaps
 _SINGLE_QUOTED = r"'([^'\n]*+(?:'[A-Za-z][^'\n]*+){0,4}+)'"
 _SCALAR = rf"(?:{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|(-?\d[\d.]*+))(?=\s*+(?:[,}}\]]|$))"
-_KEY = r"""["']([A-Za-z_][\w .#/-]{0,63}+)["']\s{0,8}+:"""
-_KEYS = re.compile(_KEY)
-_TOKEN = re.compile(rf"{_KEY}\s*+(?:{_SCALAR})?|[{{}}\[\]]")
+_KEY = r"""([A-Za-z_][A-Za-z0-9_ .#/-]{0,63}+)["']\s{0,8}+:"""
+_KEYS = re.compile(f"[\"']{_KEY}")
+# It opens with one class of characters, which lets the search skip ahead.
+_TOKEN = re.compile(rf"""["'{{}}\[\]](?:(?<=["']){_KEY}\s*+(?:{_SCALAR}|)|(?<!["']))""")
 _ITEM = re.compile(rf"[\s,]*+{_SCALAR}")
 _SPACED_NAME = re.compile(r"""name["']\s*:\s*(?:["'][a-z'.,-]+ |[\[{](?!\s*["'](?:type|description)))""")
 
@@ -53,10 +55,10 @@ _ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
 _OPERATIONS = terms("add associate create delete disassociate find get list lookup remove search update")
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
+_TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
 
 
-@dataclass(slots=True)
-class _Object:
+class _Object(Struct):
     key: str
     """The key that it stands under."""
     owner: str
@@ -68,14 +70,15 @@ class _Object:
 
 def find_in_json(view: View) -> Iterator[Candidate]:
     text = view.text
-    if not any(map(_is_telling, set(_KEYS.findall(text)))) and not _SPACED_NAME.search(view.lower):
+    is_fhir = '"resourceType":' in text
+    if not (is_fhir or any(map(_is_telling, set(_KEYS.findall(text)))) or _SPACED_NAME.search(view.lower)):
         return
     stack, key, key_end = [_Object("", "")], "", -1
     for token in _TOKEN.finditer(text):
         top = stack[-1]
         if token[1]:
             key, key_end = token[1], token.end()
-            if (group := token.lastindex or 0) > 1:
+            if (group := token.lastindex or 0) > 1 and _matters(key):
                 top.values.append((key, *token.span(group)))
                 if key == "resourceType":
                     top.owner = _OWNER_OF_RESOURCE.get(token[group], "")
@@ -85,11 +88,11 @@ def find_in_json(view: View) -> Iterator[Candidate]:
             role = _role(under)
             stack.append(_Object(under, role or top.owner, token[0] == "[", role in (_PATIENT, _PROVIDER)))
             position = token.end()
-            while token[0] == "[" and under and (item := _ITEM.match(text, position)):
+            while token[0] == "[" and under and _matters(under) and (item := _ITEM.match(text, position)):
                 top.values.append((under, *item.span(item.lastindex or 0)))
                 position = item.end()
-        elif len(stack) > 1:
-            yield from _in_object(view, stack.pop())
+        elif len(stack) > 1 and stack.pop().values:
+            yield from _in_object(view, top)
     for unclosed in stack:
         yield from _in_object(view, unclosed)
 
@@ -168,6 +171,12 @@ def _role(key: str) -> str:
 def _parent(key: str) -> str:
     last = "".join(key_words(key)[-1:])
     return _PARENT_SPELLINGS.get(last, last)
+
+
+@lru_cache(maxsize=1024)
+def _matters(key: str) -> bool:
+    """Whether its value can be an identifier, or say what a sibling's is."""
+    return _is_telling(key) or key.lower() in _TELLING_IN_CONTEXT or key.startswith("value")
 
 
 @lru_cache(maxsize=1024)

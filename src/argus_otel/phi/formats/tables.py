@@ -9,11 +9,13 @@ from argus_otel.phi.labels import Label, fits, label_of_key
 from argus_otel.phi.view import View
 
 _DELIMITERS = ",\t|;"
+_DELIMITER = re.compile(f"[{_DELIMITERS}]")
 _ONE_NUMBER = re.compile(r"\r?\n[A-Z-]{0,5}\d[\w/-]{2,20}(?![^\r\n])")
 _HEADER = re.compile(
-    r"""\n(?=[^\n]++\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))
+    r"""\n(?!\n)
     (?:[^\n,\t|;:]{0,60}+:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
-    ((?:[^\r\n,\t|;=:{^]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^]{0,60}+)\r?(?=\n)""",
+    ((?:[^\r\n,\t|;=:{^]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^]{0,60}+)\r?
+    (?=\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))  # the first row""",
     re.VERBOSE,
 )
 _SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
@@ -41,10 +43,11 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
     position = 0
     while header := _HEADER.search(text, position):
         position = header.end()
-        if _SENTENCE.search(header[1]):
+        is_title = _DELIMITER.search(header[1]) or _ONE_NUMBER.match(text, position)
+        if not is_title or _SENTENCE.search(header[1]):
             continue
         delimiter = max(_DELIMITERS, key=header[1].count)
-        titles = [(cell[1] or cell[2] or "").strip() for cell in _cells(delimiter).finditer(header[1])]
+        titles = [(quoted or bare).strip() for quoted, bare in _cells(delimiter).findall(header[1])]
         columns = _columns(titles) if len(titles) > 1 or _ONE_NUMBER.match(text, position) else []
         while columns and (line := _LINE.match(text, position)):
             cells = list(_cells(delimiter).finditer(line[1]))
@@ -58,7 +61,7 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
                 if label:
                     value, start, end = view.trimmed(*(line.start(1) + edge - 1 for edge in cell.span(group)))
                     if value and '"' not in value.replace('""', "") and _fits(label.kind, value):
-                        yield Candidate(start, end, *label, "table_column")
+                        yield Candidate(start, end, label.kind, label.weight, "table_column")
             if len(titles) == 1 and not _ONE_NUMBER.match(text, position):
                 break
 
@@ -68,7 +71,7 @@ def _fits(kind: str, value: str) -> bool:
 
 
 def _columns(titles: list[str]) -> list[Label | None]:
-    labels = [label_of_key(title) for title in titles]
+    labels = list(map(label_of_key, titles))
     of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
     for index, title in enumerate(titles):
         if title.lower() in _BARE_PEOPLE or (of_people and title.lower() in _BARE_NAMES):
@@ -80,4 +83,4 @@ def find_in_xml(view: View) -> Iterator[Candidate]:
     for element in _ELEMENT.finditer(view.text):
         label, group = _XML_NAMES.get(element[1]) or label_of_key(element[1]), element.lastindex or 0
         if label and element[group].strip() and fits(label.kind, element[group].strip()):
-            yield Candidate(*element.span(group), *label, "xml_element")
+            yield Candidate(*element.span(group), label.kind, label.weight, "xml_element")

@@ -54,7 +54,8 @@ def street(view: View, word: str, start: int) -> Iterator[Candidate]:
     """As in "12 Elm Street"."""
     end = start + len(word)
     capitalised = view.shape.startswith("Aa", start)
-    if match := _NUMBER_AND_NAME.search(view.lower, max(0, start - 60), start):
+    number = view.shape.find("0", max(0, start - 60), start)
+    if number >= 0 and (match := _NUMBER_AND_NAME.search(view.lower, number, start)):
         if _NOT_IN_STREET.isdisjoint(match[1].split()):
             capitalised &= not view.text[match.start(1)].islower()
             if capitalised or word in _STREETS:

@@ -40,20 +40,22 @@ from argus_otel.phi.view import View
 
 # The lists of given names hold "See" and "Many" too. Of such words, only those that people go by start a name.
 _WORDS_THAT_ARE_NAMES = terms("ada ana art chase faith hope joy may pat rob sue will")
+FIRST_WORDS = _WORDS_THAT_ARE_NAMES | GIVEN_NAMES.difference(
+    EVERYDAY - COMMON, lexicon.FUNCTION_WORDS, JARGON
+)
 _LOGIN = re.compile(r"[._]([a-z]{3,20})(?![a-z(])")
 _BEFORE_PLACE = (" in ", " at ", " from ", " near ", " of ", ", ")
+_UNITS = terms("kelvin newton pascal tesla henry curie dalton")
+_BEFORE_UNIT = (" in ", " per ", "degrees ", "(")
+_BEFORE_TITLE = tuple(f"{word} {quote}" for word in ("named", "called", "titled") for quote in "'\"")
 _BEFORE_EPONYM = (" a ", " an ", "positive ", "negative ")  # "an Austin Flint rumble"
-_CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:'A)?a[aA'-]{0,30}+(?= (?:aa{1,2} ){0,2}A)")
+_CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:a|'Aa)[aA'-]{0,30}+(?= (?:A|aaa? (?:A|aaa? A)))")
 _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
 
 
-def first_words() -> Iterator[str]:
-    yield from _WORDS_THAT_ARE_NAMES
-    yield from GIVEN_NAMES.difference(EVERYDAY - COMMON, lexicon.FUNCTION_WORDS, JARGON)
-
-
 def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
-    login = _LOGIN.match(view.lower, start + len(word))  # "john.smith"
+    end = start + len(word)
+    login = view.text[end : end + 1] in "._" and _LOGIN.match(view.lower, end)  # "john.smith"
     if login and all(part.common and part.distinct for part in map(describe, (word, login[1]))):
         yield Candidate(start, login.end(), "NAME", LIKELY, "login_name")
     lower_case = view.shape[start] == "a"
@@ -75,7 +77,7 @@ def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
 def _is_plain_word(view: View, word: str, start: int) -> bool:
     if word in COMMON:
         return word in EVERYDAY and view.has_capitals_near(start)
-    return len(word) < 4 or word in EVERYDAY or word in lexicon.DICTIONARY
+    return len(word) < 4 or word in EVERYDAY or describe(word).in_dictionary
 
 
 def _weigh_full_name(view: View, name: Name) -> Weight | None:
@@ -83,7 +85,9 @@ def _weigh_full_name(view: View, name: Name) -> Weight | None:
         if is_cared_for(view, name):
             return SURE
         return (
-            PERSONAL if ends_phrase(view, name) and not all(word.everyday for word in name.words) else LIKELY
+            PERSONAL
+            if ends_phrase(view, name) and not all([word.everyday for word in name.words])
+            else LIKELY
         )
     if len(name.words) > 1 and name.words[0].distinct and name.words[-1].distinct:
         return LIKELY if name.capitalised else CONTEXTUAL
@@ -91,15 +95,15 @@ def _weigh_full_name(view: View, name: Name) -> Weight | None:
 
 
 def _weigh_given_name(view: View, name: Name) -> Weight | None:
-    first = name.words[0]
-    word = first.text
-    if not first.distinct or word in MONTHS or word in PROPER_NOUNS or word in REGIONS:
+    first, word = name.words[0], name.texts[0]
+    if not first.distinct or word in MONTHS or word in REGIONS or word in PROPER_NOUNS:
         return None
     if not name.capitalised:
         return CONTEXTUAL if first.common and len(word) > 3 else None
     city = word in CITIES and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
     quoted = view.text.endswith(("'", '"'), 0, name.start)  # a string in code
-    if first.ordinary or len(word) < 4 or city or quoted:
+    unit = word in _UNITS and view.lower.endswith(_BEFORE_UNIT, 0, name.start)
+    if first.ordinary or len(word) < 4 or city or quoted or unit:
         return IN_RECORD
     return LIKELY if first.common else CONTEXTUAL
 
@@ -107,9 +111,9 @@ def _weigh_given_name(view: View, name: Name) -> Weight | None:
 def unlisted_names(view: View, taken: bytearray) -> Iterator[Candidate]:
     """Two words that no dictionary holds, capitalised or set off by commas. What `taken` marks is skipped."""
     firsts = {pair.span() for pair in _CAPITALISED_PAIR.finditer(view.shape)}
-    firsts.update(comma.span(1) for comma in _SET_OFF.finditer(view.lower))
+    firsts |= {comma.span(1) for comma in _SET_OFF.finditer(view.lower)}
     for start, end in sorted(firsts):
-        if taken[start] or (first := view.lower[start:end]) in EVERYDAY or first in lexicon.DICTIONARY:
+        if taken[start] or view.lower[start:end] in EVERYDAY or describe(view.text[start:end]).in_dictionary:
             continue
         name = read_name(view, start)
         if not name or len(name.words) < 2 or name.words[0].ordinary:
@@ -132,6 +136,8 @@ def unlisted_names(view: View, taken: bytearray) -> Iterator[Candidate]:
 def _weigh_unlisted(view: View, name: Name) -> Weight:
     first, second, last = name.words[0], name.words[1], name.words[-1]
     closed = ends_phrase(view, name)
+    if view.lower.endswith(_BEFORE_TITLE, 0, name.start):  # of a song or a book, unless a patient is near
+        return CONTEXTUAL
     if name.capitalised and last.initial:
         if view.text.startswith(".", name.end):
             return HIGH_IN_CASE

@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import (
@@ -28,7 +29,7 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import Name, read_name
+from argus_otel.phi.prose.name_reader import Name, is_listed, read_name
 from argus_otel.phi.view import View
 
 _PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -51,6 +52,7 @@ _PROVIDER_TITLES = terms("dr drs doctor prof professor nurse")
 _AFTER_TITLE = re.compile(r" ?\. ?| ")
 _NOT_A_TITLE = re.compile(r"(?:\d ?|\b(?:of|has|have|severe|mild|moderate|remitting|progressive|cardiac) )$")
 _TITLED = Weight("low", "high", Evidence.CARE)
+_TITLED_WITH_AGE = Weight("low", "high", Evidence.PERSON)
 
 _AFTER_CUE = re.compile(
     r"(?:'s)?(?: by)?"
@@ -58,18 +60,21 @@ _AFTER_CUE = re.compile(
 )
 _KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
 _WORD_BEFORE = re.compile(r"[a-z][ _.-]$")
+_OTHER_MEMBER = re.compile(r"\b(?:staff|team|crew|board|faculty|cast|band|council|committee) member\W*$")
+_ADVERBS = (" how ", " very ", " super ", " extremely ")  # "I loved how patient Tom was"
 _COMMA = re.compile(r", ?")
 _SPOKEN_TO = re.compile(r" (?:how|good|nice|so|it|i|what)\b")
 
-_BEFORE_AGE = r"(?: ?,| is| was| who is|:| -)? \(?(?:an? )?(?:(?:very )?(?:pleasant|healthy) )?\d{1,3} ?-? ?"
-_BEFORE_CUE = re.compile(
-    rf"(?=[\s,:(])(?:{_BEFORE_AGE}(?:[a-z]{{1,6}}[ -]{{1,2}})?|(?:,? |,? ?\(| [|-] |\s{{2,8}})(?:with )?)$"
+_AGE_GAP = re.compile(
+    r"(?:, |: | , | is | was | who is | - | )\(?(?:an? |)(?:(?:very |)(?:pleasant|healthy) |)"
+    r"\d{1,3} ?-? ?(?:[a-z]{1,6}[ -]{1,2})?$"
 )
-_WORD_START = re.compile(r"(?<![\w'-])[a-z]")
+_PLAIN_GAP = re.compile(r"(?:,? |,? ?\(| [|-] |\s{2,8})(?:with )?$")
+_WORD_START = re.compile(r"[a-z](?<![\w'-].)[a-z]*+")
 _NOT_LAST_IN_NAME = (lexicon.FUNCTION_WORDS - terms("may will s")) | _PATIENTS
 
 
-class _Cued(NamedTuple):
+class _Cued(Struct, gc=False):
     """A name after a cue word, and how much it looks like one."""
 
     name: Name
@@ -103,7 +108,8 @@ def titled_name(view: View, title: str, start: int) -> Iterator[Candidate]:
     else:
         is_name = first.initial or (first.distinct and (dotted or first.listed))
     if is_name:
-        weight = SURE if is_cared_for(view, name) else _TITLED
+        with_age = AGE_PHRASE.search(view.lower, name.end, name.end + 24)  # "Mr. Reed is a 19-year-old"
+        weight = SURE if is_cared_for(view, name) else _TITLED_WITH_AGE if with_age else _TITLED
         yield Candidate(start, name.end, "NAME", LIKELY if title in _PROVIDER_TITLES else weight, "title")
 
 
@@ -125,7 +131,10 @@ def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
         return
     parts = [name]
     if (gap["label"] or cue in _PATIENTS) and (given := _given_after_comma(view, name)):
-        whole = name._replace(end=given.end, words=given.words + name.words)
+        words, texts = given.words + name.words, given.texts + name.texts
+        whole = Name(
+            name.start, given.end, words, texts, name.capitalised, is_listed(words, texts, name.capitalised)
+        )
         parts, name = [whole] if given.start > name.end + 1 else [name, given], whole
     if names_a_thing(view, name):
         return
@@ -134,7 +143,7 @@ def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
         first.distinct and (first.given or first.common or (first.surname and name.capitalised))
     )
     complete = (closed or name.capitalised) if len(name.words) > 1 else (closed and declared)
-    unlisted = complete and any(word.distinct for word in name.words)
+    unlisted = complete and any([word.distinct for word in name.words])
     cued = _Cued(name, bool(gap["label"]), closed, listed, unlisted)
     if cue in _GREETINGS:
         weight = _after_greeting(view, cued)
@@ -147,7 +156,8 @@ def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
     else:
         weight = _after_person(view, cue, start, cued)
     if weight:
-        yield from (Candidate(part.start, part.end, "NAME", weight, f"after_{cue}") for part in parts)
+        for part in parts:
+            yield Candidate(part.start, part.end, "NAME", weight, f"after_{cue}")
 
 
 def _given_after_comma(view: View, surname: Name) -> Name | None:
@@ -170,7 +180,7 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
     before = view.before(start, 24).replace("'s", "")
     owner = cue.removesuffix("name") or "".join(key_words(before)[-1:])
     if owner in PATIENT_ROLES:
-        return SURE
+        return PERSONAL if _OTHER_MEMBER.search(before) else SURE
     if owner in PROVIDER_ROLES:
         return LIKELY
     if cue == "name" and owner not in _KINDS_OF_NAME and _WORD_BEFORE.search(before):
@@ -187,6 +197,10 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
     capitalised = cued.name.capitalised
     if cue in _SIGNERS:
         return LIKELY if cued.listed and cue != "re" else CONTEXTUAL
+    if cue == "member" and _OTHER_MEMBER.search(view.before(start + len(cue), 24)):
+        return PERSONAL
+    if cue == "patient" and len(cued.name.words) == 1 and view.lower.endswith(_ADVERBS, 0, start):
+        return LIKELY
     if cue in _PATIENTS and not is_example(view, start):
         return (
             SURE if cued.labelled or (cue in ("patient", "pt") and (cued.listed or capitalised)) else PERSONAL
@@ -199,11 +213,14 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
 def name_before(view: View, cue: str, start: int) -> Iterator[Candidate]:
     """As in "Ada Okafor is a 54-year-old", "Ada Okafor (DOB" and "Ada Okafor, MD"."""
     before = view.before(start, 44)
-    gap = _BEFORE_CUE.search(before)
+    weight = SURE if cue in _ID_CUES else LIKELY if cue in _CREDENTIALS else HIGH_IN_CASE
+    after_number = "0" in view.shape[max(0, start - 12) : start]
+    gap = _AGE_GAP.search(before) if after_number else None
+    if not gap and weight is not HIGH_IN_CASE:
+        gap = _PLAIN_GAP.search(before, max(0, len(before) - 13))
     if not gap or before[: gap.start()].rpartition(" ")[2] in _NOT_LAST_IN_NAME:
         return
     end = start - len(gap[0])
-    weight = SURE if cue in _ID_CUES else LIKELY if cue in _CREDENTIALS else HIGH_IN_CASE
     if weight is HIGH_IN_CASE and not AGE_PHRASE.search(view.lower, end, start + 12):
         return
     line = view.before(end, 50).rpartition("\n")[2]

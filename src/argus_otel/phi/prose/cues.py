@@ -3,12 +3,13 @@
 import re
 
 from argus_otel.phi.context import ONLY_BESIDE_PATIENT
-from argus_otel.phi.labels import ORGANISATIONS, Label, label_of
+from argus_otel.phi.labels import ORGANISATIONS, Label, label_of, may_end_label
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.view import BLANK, LETTERS, View
+from argus_otel.phi.view import BLANK, LETTERS, View, once_per_text
 
 _LINKS = terms("is was of on as at being reads ending ends in with last four digits")
-_BREAK = re.compile(rf"(?s).*(?:[\d;,?!|{{}}{BLANK}]|[a-z]{{5}}\. |\n\s*\n|\n(?=.*[a-z]))")
+_ONE_BREAK = bytes.maketrans(f"0123456789,?!|{{}}{BLANK}".encode(), b";" * 17)
+_SENTENCE_BREAK = re.compile(r"(?s).*(?:\. (?<=[a-z]{5}\. )|\n\s*\n|\n(?=.*[a-z]))")
 _SOFTWARE = terms("""
     request req trace span parent session run job task process thread message call tool user order transaction
     correlation event commit build model file response error node tenant project issue ticket payer tax product
@@ -25,10 +26,20 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
     before = view.before(start, 48)
     if before.endswith(("^", "~", "&", "|", ",")):
         return None
-    if path := _COLLECTION.search(before[-16:]) if before.endswith("/") else None:
+    if before.endswith("/") and (path := _COLLECTION.search(before[-16:])):
         return label_of([path[1], "id"])
-    if clause := _BREAK.match(before):
-        before = before[clause.end() :]
+    last_word = before.encode().translate(LETTERS).rstrip().rpartition(b" ")[2].decode()
+    if not (last_word in _LINKS or may_end_label(last_word) or "#" in before):
+        return None
+    clause = before.encode().translate(_ONE_BREAK).rpartition(b";")[2].decode()
+    return _label_ending(view, (clause, looks_like_id))
+
+
+@once_per_text
+def _label_ending(view: View, question: tuple[str, bool]) -> Label | None:
+    before, looks_like_id = question
+    if (". " in before or "\n" in before) and (sentence := _SENTENCE_BREAK.match(before)):
+        before = before[sentence.end() :]
     words = before.replace("#", " no ").encode().translate(LETTERS).decode().split()
     while words and words[-1] in _LINKS:
         words.pop()

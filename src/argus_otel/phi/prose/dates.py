@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, LIKELY, Candidate
-from argus_otel.phi.lexicon import terms
+from argus_otel.phi.lexicon import any_word, terms
 from argus_otel.phi.prose.cues import is_example, label_before
 from argus_otel.phi.view import View
 
@@ -41,17 +41,19 @@ _FRACTION = re.compile(
     r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)"
 )
 _TODAY = re.compile(
-    r"(?:today(?:'s)?(?:[ _]date)?(?: is|['\"]?[:=])|current[ _]?(?:date|time|day)|date today|cut-?off|\bnow is"
-    r"|the date is)[a-z ,:='\"]{0,22}$|version\W{1,4}$"
+    r"(?:today(?:'s)?(?:[ _]date)?(?: is|['\"]?[:=])|current[ _]?(?:date|time|day)|date today|cut-?off|now(?<!\wnow) is"
+    r"|the date is|version(?=\W{1,4}$)\W+)[a-z ,:='\"]{0,22}$"
 )
 _PUBLICATION = re.compile(
-    r"\b(?:effective|published|updated|revised|released|issued|guidelines?|approved)\b[^.\n]{0,16}$"
+    any_word("effective published updated revised released issued guideline guidelines approved")
+    + r"[^.\n]{0,16}$"
 )
 
 _CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
 
 _OVER_89 = r"(?:9\d|1[01]\d|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?)"
+_GREAT_NUMBER = re.compile(_OVER_89)
 _AGE = re.compile(
     rf"(?=[91na])(?:(?<![\w.-])({_OVER_89}) ?-? ?(?:(?:years?|yrs?|y)[ -]{{1,2}}(?:old\b|of age)|y[./]?o[mf]?\b)"
     rf"|\baged?\W{{1,3}}(?:is |of )?({_OVER_89})\b"
@@ -93,11 +95,10 @@ def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
     after = _AFTER_MONTH.match(view.lower, start + len(month))
     assert after, "every part of the pattern is optional"
     end = after.end() if after["day"] or after["year"] else start + len(month)
-    day_first = (
-        None
-        if after["day"] and not _SHORT_YEAR.match(after[0])
-        else _BEFORE_MONTH.search(view.before(start, 20))
-    )
+    day_first = None
+    may_follow_day = "0" in view.shape[max(0, start - 4) : start] or view.lower.endswith(" of ", 0, start)
+    if may_follow_day and (not after["day"] or _SHORT_YEAR.match(after[0])):
+        day_first = _BEFORE_MONTH.search(view.before(start, 20))
     if month in ("may", "mar", "dec", "march") and not after["year"]:
         # "2 may be", "dec 5 mg": as a word, it needs a capital or a preposition.
         first = start - len(day_first[0]) if day_first else start
@@ -114,7 +115,8 @@ def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
 
 
 def great_age(view: View, word: str, start: int) -> Iterator[Candidate]:
-    match = _AGE.search(view.lower, max(0, start - 14), start + 32)
+    window = max(0, start - 14), start + 32
+    match = _GREAT_NUMBER.search(view.lower, *window) and _AGE.search(view.lower, *window)
     if match and not _AGE_BOUND.search(view.before(match.start(), 12)):
         yield Candidate(
             *match.span(match.lastindex or 0), "AGE", CONTEXTUAL if match[2] else LIKELY, "age_over_89"

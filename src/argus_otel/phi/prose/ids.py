@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 
 from argus_otel.phi.checksums import is_iban, is_vin
-from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, PERSONAL, SURE, Candidate
+from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, ONLY_IN_CASE, PERSONAL, SURE, Candidate
 from argus_otel.phi.labels import Label
+from argus_otel.phi.lexicon import any_word
 from argus_otel.phi.prose.cues import is_example, label_before
 from argus_otel.phi.prose.dates import date_at
 from argus_otel.phi.prose.numbers import CODE_CUE, NOT_IDS, Shape, any_of, digits_of, weigh_phone
@@ -32,33 +33,36 @@ ID_SHAPES = {
 _ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?!0-aaa)(?:[0aA-]{2,}+|(?<=[aA-]0)0)")
 _ID = re.compile(any_of(ID_SHAPES))
 _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
+_PLACEHOLDER_ZIPS = ("00000", "12345", "99999")
 _HEX = re.compile(r"\d[0-9a-f]{10}")
 _MIXED = re.compile(r"[a-z].*|\d+[a-z]+\d.*")
-_PHONE_START = re.compile(r"(?:0[ ).-]{0,2}){7}")
+_PHONE_START = re.compile(r"0[ ).-]{0,2}+" * 7)
 _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
 _LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
 _QUANTITY = re.compile(
     r"\.\d|,\d{3}\b|%|-? ?(?:mg|mcg|ml|g|kg|ms|units?|iu|cells|copies|bytes|tokens|times|days|years?|usd|dollars)\b"
 )
-_CALL_CUE = re.compile(r"\b(?:call|text|reach|reached|contact|messages?|number)(?: \w+){0,3}\W{1,3}$")
+_CALL_CUE = re.compile(
+    any_word("call text reach reached contact message messages number") + r"(?: \w+){0,3}\W{1,3}$"
+)
 
 
-def find_ids(view: View) -> Iterator[Candidate]:
+def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
     """Each word with digits is found from its first digit, then widened to the letters before it."""
-    for tail in _ID_TAIL.finditer(view.shape):
-        window = max(0, tail.start() - 24)
-        start = window + len(view.shape[window : tail.start() + 1].rstrip("0aA-"))
-        value = view.lower[start : tail.end()].lstrip("-")
-        if len(value) > 3 or (len(value) == 3 and view.shape.startswith((" 00", ".00"), tail.end())):
-            start, value = tail.end() - len(value), value.rstrip("-")
-            if not _is_quantity(view, start, start + len(value)) and (candidate := _id(view, start, value)):
+    shape = view.shape
+    for tail in _ID_TAIL.finditer(shape):
+        digit, end = tail.span()
+        window = digit - 24 if digit > 24 else 0
+        start = window + len(shape[window:digit].rstrip("0aA-"))
+        value = view.lower[start:end].lstrip("-")
+        if len(value) > 3 or (len(value) == 3 and shape.startswith((" 00", ".00"), end)):
+            start, value = end - len(value), value.rstrip("-")
+            end = start + len(value)
+            if (taken[start] and taken[end - 1]) or shape[start - 1 : start] == "$":
+                continue
+            is_quantity = _QUANTITY.match(view.lower, end) and not shape.startswith(".00.0", end)
+            if not is_quantity and (candidate := _id(view, start, value)):
                 yield candidate
-
-
-def _is_quantity(view: View, start: int, end: int) -> bool:
-    if view.text.endswith("$", 0, start):
-        return True
-    return bool(_QUANTITY.match(view.lower, end)) and not view.shape.startswith(".00.0", end)
 
 
 def _id(view: View, start: int, value: str) -> Candidate | None:
@@ -67,7 +71,10 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
     label = label_before(
         view, start, looks_like_id=digits > 5 or (digits > 3 and bool(_MIXED.fullmatch(value)))
     )
-    if not label and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):  # "MRN: AB 1234"
+    after_capital = not label and view.shape.endswith(("A ", "A_"), 0, start)
+    if after_capital and (
+        prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)
+    ):  # "MRN: AB 1234"
         label = label_before(view, prefix.start())
         start = prefix.start() if label else start
     if label and label.kind not in NOT_IDS:
@@ -77,7 +84,7 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
         kind, weight, _, check = ID_SHAPES[rule]
         if check(value) and not _is_code(view, start, value) and not is_example(view, start):
             return Candidate(start, end, kind, weight, rule)
-    if value[0].isdigit() and _PHONE_START.match(view.shape, start) and _CALL_CUE.search(view.before(start)):
+    if _PHONE_START.match(view.shape, start) and _CALL_CUE.search(view.before(start)):
         return _labelled(view, start, end, Label("PHONE", LIKELY))
     return None
 
@@ -108,5 +115,5 @@ def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | Non
     if len(value) == 4 and value[:2] in ("19", "20") and kind not in ("MRN", "SSN"):  # "Medicare 2024"
         return None
     if kind == "ZIP":
-        weight = HIGH_IN_CASE
+        weight = ONLY_IN_CASE if value in _PLACEHOLDER_ZIPS else HIGH_IN_CASE
     return Candidate(start, end, kind, IN_RECORD if is_example(view, start) else weight, "labelled_id")

@@ -36,7 +36,7 @@ def find_internet(view: View) -> Iterator[Candidate]:
     lower = view.lower
     if "@" in lower:
         yield from _emails(view)
-    if "://" in lower or "www." in lower:
+    if ("/" in lower and "://" in lower) or "www." in lower:
         for url in _URL.finditer(lower):
             if url[0].startswith(_STANDARDS):
                 continue
@@ -44,7 +44,7 @@ def find_internet(view: View) -> Iterator[Candidate]:
                 yield Candidate(*url.span(), "URL", LIKELY, "personal_url")
             elif lower[url.start() - 1] not in "\"'" and _PERSONAL_PATH.search(url[0][:120]):
                 yield Candidate(*url.span(), "URL", Weight(None, "low", Evidence.AGE), "portal_url")
-    for address in _IPV6.finditer(lower):
+    for address in _IPV6.finditer(lower) if ":" in lower else ():
         with suppress(ValueError):
             IPv6Address(lower[address.start() - 4 : address.end()])
             yield Candidate(address.start() - 4, address.end(), "IP_ADDRESS", LIKELY, "ipv6")

@@ -9,10 +9,10 @@ from argus_otel.phi.labels import PROVIDER_ROLES
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.name_reader import Name, describe
 from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGIONS
-from argus_otel.phi.view import View
+from argus_otel.phi.view import LETTERS_AND_DIGITS, View
 
 _CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
-_PROVIDER_BEFORE = re.compile(rf"\b(?:by|dr|{'|'.join(sorted(PROVIDER_ROLES))})\W{{1,4}}$")
+_PROVIDER_WORDS = PROVIDER_ROLES | {"by", "dr"}
 _ENDS_PHRASE = re.compile(
     r" ?[,;()?&\n.'\"]|$|\s\s| [\d-]"
     r"| (?:is|was|has|had|who|from|with|at|on|and|in|for|to|will|seen|came|dob|mrn|age|[a-z]+ed|[a-z]+[^sui]s)\b"
@@ -42,8 +42,9 @@ def is_cared_for(view: View, name: Name) -> bool:
 
 def unless_provider(view: View, name: Name, weight: Weight) -> Weight:
     if weight.alone and weight is not LIKELY:
-        before = view.before(name.start, 16)
-        if _CREDENTIAL.match(view.lower, name.end) or _PROVIDER_BEFORE.search(before):
+        before = view.before(name.start, 16).encode().translate(LETTERS_AND_DIGITS).decode()
+        by_provider = before.rstrip().rpartition(" ")[2] in _PROVIDER_WORDS and not before.endswith(" " * 5)
+        if by_provider or _CREDENTIAL.match(view.lower, name.end):
             return LIKELY
     return weight
 
@@ -58,36 +59,48 @@ def is_part_of_more(view: View, start: int) -> bool:
 
 def names_a_thing(view: View, name: Name) -> bool:
     """As in "Lou Gehrig's disease", "Beck Depression Inventory" and "Sierra Leone"."""
-    first, last = name.words[0], name.words[-1]
     things = NAMED_THINGS
     if len(name.words) > 1:
-        phrase = "_".join(word.text for word in name.words)
+        first, last = name.words[0], name.words[-1]
+        phrase = "_".join(name.texts)
         if phrase in REGIONS or (not first.common and phrase in CITIES):
             return True
-        if last.text in NAMED_THINGS and last.text not in _ALSO_SURNAMES:
+        if name.texts[-1] in NAMED_THINGS and name.texts[-1] not in _ALSO_SURNAMES:
             return True
         if name.is_listed and (last.common or last.initial or view.text.startswith("'", name.end)):
             things = _NEVER_A_PATIENTS
     following = _NEXT_WORDS.match(view.lower, name.end)
     if not following:
         return False
-    goes_on = view.shape.startswith(" Aa", name.end) or following[1] == "like"
-    return following[1] in things or (goes_on and following[2] in things)
+    if following[1] in things:
+        return True
+    return following[2] in things and (view.shape.startswith(" Aa", name.end) or following[1] == "like")
 
 
 def with_surname_first(view: View, given: Name, weight: Weight) -> Iterator[Candidate]:
     """As in "OKAFOR, ADA". With no space, the comma may divide two columns, so it stays."""
-    match = _SURNAME_BEFORE.search(view.text, max(0, given.start - 34), given.start)
     last = given.words[-1]
-    if not match or (len(given.words) > 1 and not last.initial and not last.given):
+    if len(given.words) > 1 and not last.initial and not last.given:
+        return
+    window = max(0, given.start - 34)
+    window = max(window, view.text.rfind(" ", window, max(0, given.start - 1)))
+    if not (match := _SURNAME_BEFORE.search(view.text, window, given.start)):
         return
     written, sure = match[1], weight is SURE
-    surname = describe(written.lower())
-    if surname.text in JARGON or surname.text in lexicon.FUNCTION_WORDS or not (surname.surname or sure):
+    text = written.lower()
+    if (
+        text in JARGON
+        or text in lexicon.FUNCTION_WORDS
+        or not ((surname := describe(written)).surname or sure)
+    ):
         return
     same_case = written.isupper() or written.islower() == view.text[given.start].islower()
     known_by_capital = not written.islower() and (surname.common or (surname.surname and sure))
     if same_case and (surname.distinct or known_by_capital):
         weight = weight if surname.common or written.isupper() or sure else CONTEXTUAL
-        spans = [(match.start(), given.end)] if match[0].endswith(" ") else [match.span(1), given[:2]]
+        spans = (
+            [(match.start(), given.end)]
+            if match[0].endswith(" ")
+            else [match.span(1), (given.start, given.end)]
+        )
         yield from (Candidate(start, end, "NAME", weight, "surname_first") for start, end in spans)

@@ -1,7 +1,9 @@
 """Read the words at an offset as far as they can be one person's name."""
 
 import re
-from typing import NamedTuple
+from string import ascii_lowercase
+
+from msgspec import Struct
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.prose.dates import MONTHS
@@ -10,117 +12,126 @@ from argus_otel.phi.view import View
 
 MAX_WORDS = 5
 _MAX_PARTICLE_CHARS = len(" van der")
-_MAX_MEMO = 1000
+_MAX_DESCRIBED = 16_384  # by the hash of each word, so no text is kept: under 3 MB
 
 _WORD = re.compile(
-    r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}(?![\w(=]|\.[a-z]{2}|://)"
+    r"[A-Za-z]{1,30}+(?=[ ,])|"  # the usual case of the line below, and twice as quick
+    r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}"
+    r"(?![\w(=]|://|\.(?!(?:pdf|docx?|txt|rtf|tiff?|jpe?g|dcm)\b)[a-z]{2})"  # not code or a host, but "Ann Lee.pdf"
 )
-_PLAIN_WORD = re.compile(r"([a-z]{2,20}+)(?![-'])")
 _NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|[OD]')?[A-Z][a-z]*(?:['-][A-Za-z][a-z]*)*")
 _VOWEL = re.compile("[aeiouy]")
 _MEDICAL_ENDING = re.compile(
     r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$"
 )
-_SUFFIX = re.compile(r",? (?:jr|sr|ii|iii)\b")
+_SUFFIX = re.compile(r"(?:, | )(?:jr|sr|ii|iii)\b")
 _NEVER = (
     JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"}
     | lexicon.TITLES
     | {"md", "rn", "np"}
 )
-_NOT_FIRST = (EVERYDAY - COMMON) | (lexicon.FUNCTION_WORDS - {"s"})
+_NOT_IN_LOWER_CASE = ((EVERYDAY - COMMON) | lexicon.FUNCTION_WORDS).difference(
+    ascii_lowercase, lexicon.PARTICLES
+)
 
 
-class Word(NamedTuple):
-    text: str
-    end: int
+class Word(Struct, frozen=True, gc=False):
+    """What the lists and its case say of a word."""
+
+    case: str = ""
+    """One of "title", "upper" or "lower"; empty where no name is written so."""
     initial: bool = False
     given: bool = False
     surname: bool = False
+    listed: bool = False
+    """It is a given name or a surname."""
     common: bool = False
+    in_dictionary: bool = False
     ordinary: bool = False
-    """It is in the dictionary."""
+    """It is in the dictionary, or is unlisted and looks like no name."""
     everyday: bool = False
-
-    @property
-    def listed(self) -> bool:
-        return self.given or self.surname
-
-    @property
-    def distinct(self) -> bool:
-        """More likely a name than a word."""
-        return not self.initial and not self.everyday and (self.common or not self.ordinary)
+    distinct: bool = False
+    """More likely a name than a word."""
 
 
-class Name(NamedTuple):
+class Name(Struct, gc=False):
     start: int
     end: int
     words: list[Word]
+    texts: list[str]
+    """The words in lower case."""
     capitalised: bool
     """Written as "Smith". In "SMITH" and "smith", case tells nothing."""
+    is_listed: bool = False
+    """A given name with a surname or an initial."""
 
-    @property
-    def is_listed(self) -> bool:
-        """A given name with a surname or an initial."""
-        first, last = self.words[0], self.words[-1]
-        if len(self.words) < 2 or not (first.given or first.initial):
-            return False
-        if last.initial:
-            return first.common or (first.distinct and self.capitalised)
-        if first.initial:
-            return last.distinct and last.common
-        if self.capitalised:
-            return last.common or (first.common and last.distinct) or (first.distinct and last.listed)
-        if first.common and (last.common or (last.distinct and last.listed)):
-            return True
-        return first.distinct and last.distinct and (last.common or (last.surname and len(first.text) > 3))
+
+_INITIAL = Word(initial=True)
+_described: dict[int, Word] = {}
 
 
 def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
     """`trusted` says that a name must start here, as after "Mrs.", so any capitalised word will do."""
-    if not trusted and (word := _PLAIN_WORD.match(view.text, start)) and word[1] in _NOT_FIRST:
-        return None
-    if (start, trusted) not in view.memo:
-        if len(view.memo) > _MAX_MEMO:
-            view.memo.clear()
-        view.memo[start, trusted] = _read(view, start, trusted)
-    name: Name | None = view.memo[start, trusted]
-    return name
-
-
-def _read(view: View, start: int, trusted: bool) -> Name | None:
-    text, position = view.text, start
+    text, position, name_end = view.text, start, start
     words: list[Word] = []
-    case = ""
-    while len(words) < MAX_WORDS and (match := _WORD.match(text, position)):
-        written, end = match[0], match.end()
-        lower = written.lower()
+    texts: list[str] = []
+    case, full_words = "", 0
+    while (match := _WORD.match(text, position)) and (written := match[0]) not in _NOT_IN_LOWER_CASE:
+        end, lower = position + len(written), written.lower()
         if len(written) == 1:
-            dotted = text.startswith(".", end)
+            dotted = text[end : end + 1] == "."
             if not _is_initial(view, written, end, case, dotted):
                 break
-            words.append(Word(lower, end, initial=True))
-            position = end + dotted + text.startswith(" ", end + dotted)
+            word, position = _INITIAL, end + dotted + text.startswith(" ", end + dotted)
+        elif lower in lexicon.PARTICLES and _is_particle(view, lower, end, opens=not (words or trusted)):
+            if end > name_end + _MAX_PARTICLE_CHARS:
+                break
+            position = end + 1
             continue
-        if not (lower in lexicon.PARTICLES and _is_particle(view, lower, end, opens=not (words or trusted))):
-            own_case = "lower" if written == lower else "upper" if written.isupper() else "title"
-            if not _is_written_as_name(written, lower, own_case):
+        else:
+            word = describe(written)
+            if not word.case or (words and not _goes_with(word, lower, case, text[end : end + 1])):
                 break
-            word = describe(lower, end)
-            shouted_surname = own_case == "upper" and case == "title" and word.surname and len(lower) > 3
-            next_label = words and word.ordinary and text.startswith(":", end)
-            if next_label or (case not in ("", own_case) and not shouted_surname):
+            if not _can_follow(words, full_words, word, lower, trusted, text[position - 2] == "."):
                 break
-            if not _can_follow(words, word, own_case == "title", trusted, text[position - 2] == "."):
-                break
-            words.append(word)
-            case = case or own_case
-        if not text.startswith(" ", end) or end > (words[-1].end if words else start) + _MAX_PARTICLE_CHARS:
+            case, full_words, position = case or word.case, full_words + 1, end + 1
+        words.append(word)
+        texts.append(lower)
+        name_end = end
+        if len(words) == MAX_WORDS or not (word.initial or text[end : end + 1] == " "):
             break
-        position = end + 1
     if not case:
         return None
-    suffix = _SUFFIX.match(view.lower, words[-1].end)
-    return Name(start, suffix.end() if suffix else words[-1].end, words, case == "title")
+    if suffix := _SUFFIX.match(view.lower, name_end):
+        name_end = suffix.end()
+    capitalised = case == "title"
+    return Name(
+        start, name_end, words, texts, capitalised, len(words) > 1 and is_listed(words, texts, capitalised)
+    )
+
+
+def is_listed(words: list[Word], texts: list[str], capitalised: bool) -> bool:
+    first, last = words[0], words[-1]
+    if not (first.given or first.initial):
+        return False
+    if last.initial:
+        return first.common or (first.distinct and capitalised)
+    if first.initial:
+        return last.distinct and last.common
+    if capitalised:
+        return last.common or (first.common and last.distinct) or (first.distinct and last.listed)
+    if first.common and (last.common or (last.distinct and last.listed)):
+        return True
+    return first.distinct and last.distinct and (last.common or (last.surname and len(texts[0]) > 3))
+
+
+def _goes_with(word: Word, text: str, case: str, following: str) -> bool:
+    """It is written like the words before it, or is a surname in capitals, and it is not the next label."""
+    if word.ordinary and following == ":":
+        return False
+    return case in ("", word.case) or (
+        word.case == "upper" and case == "title" and word.surname and len(text) > 3
+    )
 
 
 def _is_particle(view: View, word: str, end: int, opens: bool) -> bool:
@@ -130,38 +141,51 @@ def _is_particle(view: View, word: str, end: int, opens: bool) -> bool:
     return word not in ("le", "du", "di") or view.shape.startswith(" Aa", end)
 
 
-def _is_written_as_name(written: str, lower: str, case: str) -> bool:
-    if case == "title":
-        return lower not in _NEVER and bool(_NAME_CASE.fullmatch(written))
-    return lower not in _NEVER and (lower not in EVERYDAY or lower in COMMON)
+def describe(written: str) -> Word:
+    word = _described.get(hash(written))
+    if word is None:
+        if len(_described) >= _MAX_DESCRIBED:
+            _described.clear()
+        word = _described[hash(written)] = _look_up(written)
+    return word
 
 
-def describe(word: str, end: int = 0) -> Word:
-    if "-" in word:
-        parts = [describe(part) for part in word.split("-")]
-        return Word(
-            word,
-            end,
-            given=all(part.given for part in parts),
-            surname=all(part.listed or not part.ordinary for part in parts)
-            and any(part.listed for part in parts),
-            common=all(part.common for part in parts),
-            ordinary=any(part.ordinary and not part.common for part in parts)
-            and not all(part.listed for part in parts),
-        )
-    plain = word.replace("'", "")
-    everyday = plain in EVERYDAY
-    ordinary = everyday or plain in lexicon.DICTIONARY
-    given, common = plain in GIVEN_NAMES, plain in COMMON
-    surname = (common and not given) or plain in lexicon.SURNAMES
-    if not (ordinary or given or surname):
-        ordinary = (
-            len(plain) < 3
-            or not _VOWEL.search(plain)
-            or bool(_MEDICAL_ENDING.search(plain))
-            or plain in PROPER_NOUNS
-        )
-    return Word(word, end, False, given, surname, common, ordinary, everyday)
+def _look_up(written: str) -> Word:
+    text = written.lower()
+    if "-" in text:
+        parts = [describe(part) for part in text.split("-")]
+        given, common = all(part.given for part in parts), all(part.common for part in parts)
+        listed = [part.listed for part in parts]
+        surname = any(listed) and all(part.listed or not part.ordinary for part in parts)
+        ordinary = not all(listed) and any(part.ordinary and not part.common for part in parts)
+        everyday = in_dictionary = False
+    else:
+        plain = text.replace("'", "")
+        everyday, given, common = plain in EVERYDAY, plain in GIVEN_NAMES, plain in COMMON
+        ordinary = in_dictionary = everyday or plain in lexicon.DICTIONARY
+        surname = (common and not given) or plain in lexicon.SURNAMES
+        if not (ordinary or given or surname):
+            odd = len(plain) < 3 or not _VOWEL.search(plain) or _MEDICAL_ENDING.search(plain)
+            ordinary = bool(odd) or plain in PROPER_NOUNS
+    return Word(
+        case=_name_case(written, text),
+        given=given,
+        surname=surname,
+        listed=given or surname,
+        common=common,
+        in_dictionary=in_dictionary and "'" not in text,
+        ordinary=ordinary,
+        everyday=everyday,
+        distinct=not everyday and (common or not ordinary),
+    )
+
+
+def _name_case(written: str, text: str) -> str:
+    if text in _NEVER:
+        return ""
+    if written != text and not written.isupper():
+        return "title" if _NAME_CASE.fullmatch(written) else ""
+    return "" if text in EVERYDAY and text not in COMMON else "lower" if written == text else "upper"
 
 
 def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> bool:
@@ -176,14 +200,16 @@ def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> b
     )
 
 
-def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool, after_dot: bool) -> bool:
+def _can_follow(
+    words: list[Word], full_words: int, word: Word, text: str, trusted: bool, after_dot: bool
+) -> bool:
     """The longer a name is already, and the more ordinary the word, the better it must be known as a name."""
-    full_words = sum(not earlier.initial for earlier in words)
-    may_open_sentence = bool(full_words) and after_dot  # "Anna S. Started on ..."
-    if words and word.text in MONTHS and not word.common:
+    capitalised = word.case == "title"
+    may_open_sentence = after_dot and full_words > 0  # "Anna S. Started on ..."
+    if words and text in MONTHS and not word.common:
         return False
-    if word.text in lexicon.FUNCTION_WORDS:
-        is_name = word.text in ("will", "may") or (trusted and not words and word.surname)
+    if text in lexicon.FUNCTION_WORDS:
+        is_name = text in ("will", "may") or (trusted and not words and word.surname)
         return is_name and capitalised and not may_open_sentence
     if not word.ordinary:
         return capitalised or full_words < 2 or word.listed
@@ -194,4 +220,4 @@ def _can_follow(words: list[Word], word: Word, capitalised: bool, trusted: bool,
     if word.listed or (trusted and not full_words):
         return True
     after_given_name = full_words == 1 and words[0].given and not words[0].ordinary and not may_open_sentence
-    return after_given_name and not word.everyday and not _MEDICAL_ENDING.search(word.text)
+    return after_given_name and not word.everyday and not _MEDICAL_ENDING.search(text)

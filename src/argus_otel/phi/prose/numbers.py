@@ -17,7 +17,7 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.labels import Label
-from argus_otel.phi.lexicon import terms
+from argus_otel.phi.lexicon import any_word, terms
 from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
 from argus_otel.phi.prose.dates import NUMERIC_DATES, date_at
 from argus_otel.phi.view import View
@@ -88,7 +88,7 @@ _USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
 _CARD_CUE = re.compile(r"\b(?:cards?|cc)\b")
 _TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
 CODE_CUE = re.compile(
-    r"\b(?:ndc|snomed|sct|loinc|rxnorm|rxcui|pmid|cpt|icd|code|version|doi|isbn)\b[^\n]{0,12}$"
+    any_word("ndc snomed sct loinc rxnorm rxcui pmid cpt icd code version doi isbn") + r"[^\n]{0,12}$"
 )
 NOT_IDS = terms("NAME LOCATION ADDRESS AGE EMAIL IP_ADDRESS")
 
@@ -98,8 +98,13 @@ def find_numbers(view: View) -> Iterator[Candidate]:
     for run in _NUMBER_RUN.finditer(view.shape):
         if run[0].count("0") < 4 and "/" not in run[0]:  # a decimal or a range
             continue
-        position = max(done, run.start() - 1)
-        while (match := _NUMBER.search(view.lower, position, run.end() + 24)) and match.start() < run.end():
+        start, end = run.span()
+        position = max(done, start - 1)
+        while (
+            position < end
+            and (match := _NUMBER.search(view.lower, position, end + 24))
+            and match.start() < end
+        ):
             position = done = match.end()
             if candidate := _shaped(view, match):
                 yield candidate
@@ -131,10 +136,8 @@ def weigh_phone(view: View, phone: Candidate, label: Label | None) -> Candidate 
     if _TOLL_FREE.match(view.lower, phone.start):
         return None
     if label and label.kind in ("PHONE", "FAX"):
-        phone = phone._replace(
-            kind=label.kind,
-            weight=HIGH_IN_CASE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE,
-        )
+        phone.kind = label.kind
+        phone.weight = HIGH_IN_CASE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE
     if belongs_to_organisation(view, phone.start) or is_example(view, phone.start):
-        return phone._replace(weight=IN_RECORD)
+        phone.weight = IN_RECORD
     return phone

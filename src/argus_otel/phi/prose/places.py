@@ -7,8 +7,9 @@ from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.dates import MONTHS
+from argus_otel.phi.prose.name_reader import describe
 from argus_otel.phi.prose.vocabulary import CITIES, EVERYDAY, JARGON, KINDS_OF_CARE, NAMED_THINGS, REGIONS
-from argus_otel.phi.view import View
+from argus_otel.phi.view import View, once_per_text
 
 FACILITY_HEADS = terms("""
     hospital hosp clinic center centre ctr infirmary hospice healthcare health medical institute pharmacy
@@ -109,7 +110,7 @@ def _is_verb(word: str) -> bool:
         word.endswith(("ed", "ing"))
         and word not in _HEADS
         and word != "united"
-        and word in lexicon.DICTIONARY
+        and describe(word).in_dictionary
     )
 
 
@@ -163,7 +164,7 @@ def city_at(view: View, start: int) -> int:
             by_capital = view.shape.startswith("Aa", start) and (
                 name not in EVERYDAY or with_state(view, end) > end
             )
-            if by_capital or name not in lexicon.DICTIONARY:
+            if by_capital or not describe(name).in_dictionary:
                 local = _LOCAL.match(view.lower, end)
                 return local.end() if local else end
     return 0
@@ -173,8 +174,9 @@ def _phrases(view: View, start: int) -> list[tuple[str, int]]:
     """The three, two and one words here as the lists write them, each with its end."""
     if not (match := _CITY_WORDS.match(view.lower, start)):
         return []
-    words = match.groups()
-    return [("_".join(words[:size]), match.end(size)) for size in range(match.lastindex or 0, 0, -1)]
+    one, two, three = match.groups()
+    phrases = [(f"{one}_{two}_{three}", match.end(3)), (f"{one}_{two}", match.end(2)), (one, match.end(1))]
+    return phrases[0 if three else 1 if two else 2 :]
 
 
 def _describes_a_thing(view: View, end: int) -> bool:
@@ -190,10 +192,13 @@ def with_state(view: View, end: int) -> int:
         shouted = view.text[state.end() - len(code)].isupper() and view.shape[end - 1] == "a"
         if shouted or len(code) > 2 or (state[0][0] == "," and code not in lexicon.FUNCTION_WORDS):
             return state.end()
-    phrases = _phrases(view, end + 2) if view.text.startswith(", ", end) else []
-    return next((last for name, last in phrases if name in REGIONS), end)
+    for name, last in _phrases(view, end + 2) if view.text.startswith(", ", end) else ():
+        if name in REGIONS:
+            return last
+    return end
 
 
+@once_per_text
 def _with_city(view: View, end: int) -> int:
     gap = _TO_CITY.match(view.lower, end)
     return with_state(view, (gap and city_at(view, gap.end())) or end)
@@ -205,6 +210,7 @@ def _is_named(view: View, start: int, end: int) -> bool:
     return not _GENERIC.issuperset(words) and (len(words) > 1 or words[0] not in EVERYDAY)
 
 
+@once_per_text
 def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
     """The end of a place's name, whether it has a word from no dictionary, and whether it has a head word."""
     text, position, end = view.text, start, start
@@ -215,13 +221,14 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
         match = _WORD.match(text, position)
         if not match:
             break
-        word = match[0].lower().rstrip(".")
-        stem = word.removesuffix("'s").rstrip("'")
-        lacks_capital = capitals and not match[0][0].isupper()
-        if word in _HEADS and (end > start or pending or match[0][0].isupper() or word == "university"):
+        written, word_end = match[0], match.end()
+        word = written.lower().rstrip(".")
+        stem = word.removesuffix("'s").rstrip("'") if "'" in word else word
+        lacks_capital = capitals and not written[0].isupper()
+        if word in _HEADS and (end > start or pending or written[0].isupper() or word == "university"):
             if lacks_capital and word not in FACILITY_HEADS and word not in ("office", "facility", "med"):
                 break
-            end, pending = match.end(), 0
+            end, pending = word_end, 0
             headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
         elif word in _LINKS and position > start and not (headed and word != "of"):
             pending += 1
@@ -232,18 +239,18 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
             if headed and not (pending and (capitals or unusual)):
                 break
             if capitals or (unusual and pending < 2):
-                end, pending = match.end(), 0
+                end, pending = word_end, 0
                 proper |= unusual
             else:
                 pending += 1
             saint = word in _SAINTS
-        if pending > 3 or not text.startswith(" ", match.end()):
+        if pending > 3 or text[word_end : word_end + 1] != " ":
             break
-        position = match.end() + 1
+        position = word_end + 1
     return end, proper, headed
 
 
 def _is_unusual(word: str) -> bool:
     if len(word) < 3 or word in EVERYDAY or word in JARGON:
         return False
-    return any(part not in lexicon.DICTIONARY for part in word.split("-"))
+    return not all([describe(part).in_dictionary for part in word.split("-")])
