@@ -1,6 +1,6 @@
 """The load trial: threads, asyncio tasks, abandoned streams, endless new names and a collector outage.
 
-python benchmarks/load.py [DATA] [--calls 200000]
+python -m benchmarks.load [DATA] [--calls 200000]
 
 Exits with 1 unless counters are exact, label sets bounded and memory flat. Linux only.
 """
@@ -26,12 +26,18 @@ from opentelemetry.sdk.metrics.export import InMemoryMetricReader, PeriodicExpor
 from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.trace import use_span
-from overhead_clients import INPUT_TOKENS, next_reply, openai_arguments, openai_client, openai_reply
-from overhead_inputs import SYSTEM, Call, Prose, user
 
 from argus_otel import ArgusInstrumentor, tool, workflow
 from argus_otel.telemetry.labels import MAX_VALUES
 from argus_otel.telemetry.tally import MAX_SERIES
+from benchmarks.overhead.clients import (
+    INPUT_TOKENS,
+    next_reply,
+    openai_arguments,
+    openai_client,
+    openai_reply,
+)
+from benchmarks.overhead.inputs import SYSTEM, Call, Prose, user
 
 THREADS, TASKS = 32, 1000
 STALL_SECONDS = 120

@@ -1,6 +1,6 @@
 """Replay recorded agent conversations under `opentelemetry-instrument`, and read the figures back over OTLP.
 
-python benchmarks/replay.py DATA
+python -m benchmarks.replay DATA
 """
 
 import argparse

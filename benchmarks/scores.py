@@ -1,6 +1,6 @@
 """What the scores say of real agent runs, read from the spans of a real `openai` client.
 
-python benchmarks/scores.py DATA
+python -m benchmarks.scores DATA
 """
 
 import argparse
@@ -14,9 +14,9 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.trace import SpanKind
-from overhead_clients import next_reply, openai_client
 
 from argus_otel import ArgusInstrumentor, workflow
+from benchmarks.overhead.clients import next_reply, openai_client
 
 STATE_CHANGING = ("book_", "update_", "cancel_", "send_")
 DIMENSIONS = ("groundedness", "accuracy", "reliability", "variance", "inference_cost", "safety")

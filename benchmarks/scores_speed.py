@@ -1,6 +1,6 @@
 """CPU that scoring adds to a call, groundedness left out, and that the guard adds to an attempt.
 
-python benchmarks/scores_speed.py [DATA]
+python -m benchmarks.scores_speed [DATA]
 """
 
 import argparse
@@ -12,7 +12,6 @@ from unittest.mock import patch
 
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
-from overhead_inputs import Prose, calls_of
 
 from argus_otel import ARGUSGuard
 from argus_otel.garvis.groundedness.check import Groundedness
@@ -21,6 +20,7 @@ from argus_otel.telemetry.runtime import Runtime
 from argus_otel.telemetry.scoring import CallScoring
 from argus_otel.wire.exchange import Answer, ToolCall, Usage
 from argus_otel.wire.openai_chat import read_request
+from benchmarks.overhead.inputs import Prose, calls_of
 
 ROUNDS = 15
 

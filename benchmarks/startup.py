@@ -1,6 +1,6 @@
 """Start-up, the first call and memory, under the real `opentelemetry-instrument`, with and without us.
 
-python benchmarks/startup.py
+python -m benchmarks.startup
 """
 
 import json
@@ -13,8 +13,8 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
-from overhead_clients import URL, next_reply, openai_sync
-from overhead_inputs import Prose, chart
+from benchmarks.overhead.clients import URL, next_reply, openai_sync
+from benchmarks.overhead.inputs import Prose, chart
 
 ROUNDS = 9
 STARTED = "import time; print(time.time(), time.process_time())"
@@ -38,7 +38,7 @@ def run(code, disabled):
     environment |= {"OTEL_EXPORTER_OTLP_ENDPOINT": URL, "OTEL_BLRP_SCHEDULE_DELAY": "60000"}
     launcher = Path(sys.executable).with_name("opentelemetry-instrument")
     command = [launcher, sys.executable, "-u", "-c", f"{code}; import os; os._exit(0)"]
-    return subprocess.check_output(command, env=environment, cwd=Path(__file__).parent, text=True)
+    return subprocess.check_output(command, env=environment, cwd=Path(__file__).parents[1], text=True)
 
 
 def measure(disabled):
@@ -47,7 +47,7 @@ def measure(disabled):
     return [
         (ready - began) * 1000,
         cpu * 1000,
-        *json.loads(run("import startup; startup.first_call()", disabled)),
+        *json.loads(run("from benchmarks import startup; startup.first_call()", disabled)),
     ]
 
 
