@@ -34,6 +34,12 @@ class ArgusInstrumentor(BaseInstrumentor):
     def instrumentation_dependencies(self) -> Collection[str]:
         return ()
 
+    def instrument(self, **kwargs: Any) -> None:
+        # Under `opentelemetry-instrument` we are loaded already, and `phi_mode="block"` must not be ignored.
+        if self.is_instrumented_by_opentelemetry and kwargs.keys() - {"skip_dep_check"}:
+            self.uninstrument()
+        super().instrument(**kwargs)
+
     def _instrument(
         self,
         tracer_provider: Any = None,

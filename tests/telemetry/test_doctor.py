@@ -25,6 +25,12 @@ def doctor(*arguments, **variables):
     return result.exit_code, result.output
 
 
+@pytest.mark.parametrize("variable", ["OTEL_TRACES_EXPORTER", "OTEL_EXPORTER_OTLP_PROTOCOL"])
+def test_an_exporter_setting_that_stops_opentelemetry(variable):
+    status, output = doctor(**{variable: "unheard-of"})
+    assert status != 0 and "OpenTelemetry cannot start" in output and "unheard-of" in output
+
+
 def test_a_healthy_setup():
     status, output = doctor("--model", "gpt-4o")
     assert status == 0 and "FAIL" not in output

@@ -236,3 +236,19 @@ def test_a_breach_is_exported_at_once(environment, collector):
             time.sleep(0.1)
         app.kill()
     assert 1 in collector.series("argus.phi.checks")
+
+
+@pytest.mark.parametrize(
+    ("before", "variables"),
+    [
+        ("", {"OTEL_ARGUS_PHI_MODE": "block", "OTEL_TRACES_EXPORTER": "unheard-of"}),
+        ("import argus_otel; argus_otel.ArgusInstrumentor().instrument(phi_mode='block')", {}),
+    ],
+    ids=["opentelemetry fails to start", "set again from code"],
+)
+def test_block_holds(environment, provider, before, variables):
+    code = f"{before}\n{ASK.replace('Hello', 'SSN: 536-90-4399')}\nask()"
+    command = [LAUNCHER, sys.executable, "-c", code]
+    done = subprocess.run(command, env=environment | variables, capture_output=True, text=True, timeout=60)
+    assert "PHIBlockedError" in done.stderr
+    assert not provider.requests

@@ -139,6 +139,18 @@ def _export(settings: Settings) -> Iterator[Line]:
         if exporter == "none":
             yield Line("warn", f"{signal.lower()} are not exported: OTEL_{signal}_EXPORTER is none")
             continue
+        installed = metadata.entry_points(group=f"opentelemetry_{signal.lower()}_exporter").names
+        spoken = _variable(f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL") or protocol
+        if missing := {name.strip() for name in exporter.split(",")} - installed:
+            yield Line(
+                "FAIL", f"OpenTelemetry cannot start: no {signal.lower()} exporter is named {min(missing)}"
+            )
+            continue
+        if exporter == "otlp" and spoken not in ("grpc", "http/protobuf"):
+            yield Line(
+                "FAIL", f"OpenTelemetry cannot start: the protocol {spoken} is not grpc or http/protobuf"
+            )
+            continue
         endpoint = os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT") or default
         place = f" at {re.sub(r'[^/]*@|[?].*', '', endpoint)}" if "otlp" in exporter else ""  # no credentials
         yield Line("ok", f"{signal.lower()} go to {exporter}{place}")
