@@ -162,13 +162,12 @@ def test_no_call_is_no_evidence_of_cost(argus):
     assert capture.points("argus.cpcs") == []
 
 
-def test_an_outcome_just_after_the_block_is_not_late(argus):
+def test_a_run_is_reported_as_its_block_ends(argus):
     capture = argus()
     with workflow("claim") as step:
         call(capture)
-    record_outcome(False, run_id=step.run_id)
-    assert [(run.source, run.correct) for run in finished(capture)] == [("recorded", False)]
-    assert capture.total("argus.run.outcomes") == 1
+    assert [run.attributes["argus.run.id"] for run in capture.runs] == [step.run_id]
+    assert capture.total("argus.runs") == 1
 
 
 def test_late_outcomes(argus):

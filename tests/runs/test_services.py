@@ -6,7 +6,7 @@ from contextvars import Context
 
 import pytest
 from opentelemetry import propagate
-from opentelemetry.trace import SpanKind, set_span_in_context
+from opentelemetry.trace import SpanKind, get_current_span, set_span_in_context
 
 from argus_otel import agent, record_outcome, tool, workflow
 from argus_otel.config import Config
@@ -237,8 +237,8 @@ def test_a_plain_span_left_open_does_not_spoil_its_run(argus):
 
 def test_deep_and_long_runs(argus):
     capture = argus()
-    with workflow("claim", reference=["step"] * 2000) as step:
-        parent = step.span
+    with workflow("claim", reference=["step"] * 2000):
+        parent = get_current_span()
         spans = []
         for _ in range(2000):
             attributes = {"gen_ai.operation.name": "execute_tool"}

@@ -9,7 +9,7 @@ import weakref
 from collections.abc import AsyncGenerator, Callable, Generator, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any, TypeVar, cast
+from typing import Any, NamedTuple, TypeVar, cast
 
 from opentelemetry import context, trace
 from opentelemetry.trace import StatusCode
@@ -35,6 +35,13 @@ _CONVENTIONS = {
 }
 
 
+class Entered(NamedTuple):
+    """What a `workflow`, `agent` or `tool` block yields."""
+
+    run_id: str | None
+    """None without tracing, and for a block whose run began without one of ours."""
+
+
 class Block:
     def __init__(
         self,
@@ -52,13 +59,13 @@ class Block:
         # By thread or task, since one block may be entered in several at once.
         self._entered: dict[int, list[_Visit]] = {}
 
-    def __enter__(self) -> Step:
+    def __enter__(self) -> Entered:
         if self.name is None:
             raise TypeError(f"{self.role.name.lower()}() needs a name, except as a decorator")
         visit = _Visit(self, self.name)
         self._entered.setdefault(_flow(), []).append(visit)
         visit.resume()
-        return visit.step
+        return Entered(visit.step.run_id)
 
     def __exit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
         flow = _flow()
@@ -70,7 +77,7 @@ class Block:
         visit.suspend()
         visit.end(error)
 
-    async def __aenter__(self) -> Step:
+    async def __aenter__(self) -> Entered:
         return self.__enter__()
 
     async def __aexit__(self, _type: object, error: BaseException | None, _traceback: object) -> None:
@@ -213,7 +220,7 @@ class _Visit:
                 background.later(span.end, time.time_ns())
                 return
             if self._is_root and (node := scope.node_of(span)):
-                # A task that has yet to start holds the step, and so does code that may record an outcome.
+                # A task that has yet to start holds the step in its context.
                 node.lingers = step() is not None
                 scope.latest.set(node)
             span.end()

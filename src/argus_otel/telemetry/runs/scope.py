@@ -35,11 +35,10 @@ class Scope(NamedTuple):
 
 @dataclass(eq=False)
 class Step:
-    """What a `workflow`, `agent` or `tool` block yields."""
+    """An open `workflow`, `agent` or `tool` block."""
 
     span: trace.Span
     run_id: str | None
-    """None without tracing, and for a block whose run began without one of ours."""
     scope: Scope
     outer: Step | None
 

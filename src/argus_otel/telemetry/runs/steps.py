@@ -42,7 +42,7 @@ def workflow(
     case_id: object = None,
     tenant: str | None = None,
 ) -> Any:
-    """Mark one run. As a context manager it yields a step with the `run_id`.
+    """Mark one run. As a context manager it yields an object with the `run_id`.
 
     `reference` is the expected path, or a list of them; a set within one is a group of steps in any order.
     `case_id` is exported only as a keyed hash.
