@@ -127,3 +127,14 @@ def test_the_audit_event_names_the_app_when_the_framework_calls_from_its_own_tas
     capture = argus()
     asyncio.run(handle_request())
     assert "handle_request" in capture.logs[0].attributes["code.function.name"]
+
+
+@pytest.mark.parametrize(("mode", "uploads"), [("detect", 1), ("tokenize", 0)])
+def test_the_agents_sdk_uploads_no_traces_under_enforcement(argus, provider, mode, uploads):
+    from agents.tracing.processors import BackendSpanExporter
+    from agents.tracing.traces import TraceImpl
+
+    argus(phi_mode=mode)
+    exporter = BackendSpanExporter(api_key="key", endpoint=provider.url)
+    exporter.export([TraceImpl("SSN: 536-90-4399", None, None, None, None)])
+    assert len(provider.requests) == uploads

@@ -166,3 +166,26 @@ def test_litellms_openai_route_is_checked_once(argus, provider, mode, sent):
         assert any(isinstance(cause, PHIBlockedError) for cause in chain(error))
     assert len(provider.requests) == sent and not leaks(provider)
     assert len(capture.calls) == 1
+
+
+def test_litellms_aiohttp_route_is_refused(argus, provider):
+    import litellm
+
+    argus(phi_mode="tokenize")
+    request = litellm.acompletion("aiohttp_openai/gpt-4o", user(PROMPT), api_base=provider.url, api_key="key")
+    with pytest.raises(Exception, match="could not be checked"):
+        drive(drivers.LiteLLMAnthropic(is_async=True), provider.url, lambda _: request)
+    assert not provider.requests
+
+
+def test_json_that_only_lenient_parsers_take_is_checked_and_restored(argus, provider):
+    def lenient(says):
+        says.text += "\ud83d"
+        return Reply(drivers.Gemini.wire.document(says) | {"avgLogprobs": float("-inf")})
+
+    capture = argus(phi_mode="tokenize")
+    provider.reply(echo(lenient))
+    answer = send(provider, *generate({"text": PROMPT + "\ud83d"}))
+    assert answer.parts[0].text == about(NAME, SSN).text + "\ud83d"
+    assert not leaks(provider)
+    assert capture.total("gen_ai.client.token.usage") == 120

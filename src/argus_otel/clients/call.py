@@ -15,7 +15,6 @@ from contextvars import ContextVar
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
-import msgspec
 from opentelemetry import baggage, context, trace
 from opentelemetry.trace import SpanKind
 
@@ -29,6 +28,7 @@ from argus_otel.phi.restoring import Restorer, restore_json
 from argus_otel.runs.names import RUN_ID
 from argus_otel.telemetry import audit, background, semconv
 from argus_otel.telemetry.runs.scope import call_context, current_scope
+from argus_otel.wire import codec
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
 from argus_otel.wire.format import JSON, MALFORMED
@@ -255,7 +255,7 @@ def encode(body: Any) -> Body:
     if isinstance(body, bytes):
         return body
     try:
-        return body.encode() if isinstance(body, str) else msgspec.json.encode(body)
+        return body.encode() if isinstance(body, str) else codec.encode(body)
     except MALFORMED:
         return Unreadable("malformed", "body")
 
@@ -266,7 +266,7 @@ def _decode(body: Body) -> JSON | Unreadable:
     if len(body) > MAX_BODY_BYTES:
         return Unreadable("oversize", "body")
     try:
-        decoded = msgspec.json.decode(body or b"{}")
+        decoded = codec.decode(body or b"{}")
     except MALFORMED:
         return Unreadable("malformed", "body")
     return decoded if isinstance(decoded, dict) else Unreadable("malformed", "body")

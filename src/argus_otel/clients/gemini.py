@@ -6,13 +6,12 @@ One `generate_content` can make several billed requests, so each request is a ca
 from dataclasses import replace
 from typing import Any
 
-import msgspec
-
 from argus_otel.clients.call import Call, current_call, encode
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.sdk import argument
 from argus_otel.clients.transports import receive_httpx, send_httpx, watch
 from argus_otel.errors import contained
+from argus_otel.wire import codec
 
 
 def request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
@@ -29,7 +28,7 @@ def attempt(_observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: 
     outgoing, call = args[0], current_call.get()
     has_body = outgoing.method.lower() not in ("get", "delete")
     if call and has_body and (rewritten := call.send(outgoing.url, encode(outgoing.data or {}))):
-        outgoing = replace(outgoing, data=msgspec.json.decode(rewritten))
+        outgoing = replace(outgoing, data=codec.decode(rewritten))
     return wrapped(outgoing, *args[1:], **kwargs)
 
 

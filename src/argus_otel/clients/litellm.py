@@ -5,12 +5,11 @@ import re
 import sys
 from typing import Any
 
-import msgspec
-
 from argus_otel.clients.call import Body, Call, encode
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.transports import FILE, receive_httpx
 from argus_otel.errors import PHIBlockedError
+from argus_otel.wire import codec
 
 _SIGNATURE = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/aws4_request, SignedHeaders=([^,]+)")
 _MAX_SIGNERS = 256
@@ -51,7 +50,7 @@ def _send(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
     headers.pop("content-length", None)
     if signature := _SIGNATURE.search(headers.get("authorization", "")):
         headers |= _sign_again(signature, str(arguments["url"]), headers, rewritten)
-    value = msgspec.json.decode(rewritten) if isinstance(given, dict) else rewritten
+    value = codec.decode(rewritten) if isinstance(given, dict) else rewritten
     return arguments | {name: value, "headers": headers}
 
 
@@ -76,11 +75,4 @@ def sign(observer: Observer, wrapped: Any, signer: Any, args: Any, kwargs: Any) 
             _signers.clear()
         if signer._service_name.startswith(("bedrock", "sagemaker", "aws-external")):
             _signers[signer.credentials.access_key, signer._region_name, signer._service_name] = signer
-    return wrapped(*args, **kwargs)
-
-
-def ocr(observer: Observer, wrapped: Any, _module: Any, args: Any, kwargs: Any) -> Any:
-    """This route sends its document from native code, past `post`."""
-    with Call(observer, "") as call:
-        call.send(kwargs.get("api_base") or "", FILE)
     return wrapped(*args, **kwargs)

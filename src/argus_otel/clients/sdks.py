@@ -91,12 +91,34 @@ SDKS = (
     ),
 )
 
-# These only support the checks above, so it is no fault if one of them is not there.
+
+def _aid(trigger: str, adapter: str, wrapper: str, *paths: str) -> SDK:
+    return SDK("", "", trigger, adapter, {f"{trigger}:{path}": wrapper for path in paths})
+
+
+# These close gaps beside the points above, so it is no fault if a version lacks one.
 AIDS = (
-    *(
-        SDK("websockets", "13", module, "websockets", {f"{module}:parse_uri": "connect"})
-        for module in ("websockets.sync.client", "websockets.asyncio.client")
+    _aid("botocore.auth", "litellm", "sign", "SigV4Auth.add_auth"),
+    _aid("websockets.sync.client", "side_doors", "websocket", "parse_uri"),
+    _aid("websockets.asyncio.client", "side_doors", "websocket", "parse_uri"),
+    _aid(
+        "agents.tracing.processors",
+        "side_doors",
+        "agents_traces",
+        "BackendSpanExporter._export_with_deadline",
     ),
-    SDK("botocore", "1.40", "botocore.auth", "litellm", {"botocore.auth:SigV4Auth.add_auth": "sign"}),
-    SDK("litellm", "1.85", "litellm", "litellm", {"litellm:ocr": "ocr", "litellm:aocr": "ocr"}),
+    _aid("litellm", "side_doors", "litellm_route", "ocr", "aocr"),
+    _aid(
+        "litellm.llms.custom_httpx.aiohttp_handler",
+        "side_doors",
+        "litellm_route",
+        "BaseLLMAIOHTTPHandler._make_common_async_call",
+    ),
+    _aid(
+        "litellm.llms.bedrock.audio_transcription",
+        "side_doors",
+        "litellm_route",
+        "BedrockAudioTranscriptionRustDispatch.audio_transcriptions",
+        "BedrockAudioTranscriptionRustDispatch.async_audio_transcriptions",
+    ),
 )

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-import msgspec
-
 from argus_otel.errors import PHIBlockedError, report
 from argus_otel.phi.detector import active_detector
 from argus_otel.phi.finding import TOKEN, mask
@@ -14,6 +12,7 @@ from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.screening import Findings, Screen
 from argus_otel.phi.vault import Memory, Vault
 from argus_otel.settings import Settings
+from argus_otel.wire import codec
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
 from argus_otel.wire.format import JSON
@@ -113,7 +112,7 @@ class Passage:
         if self.pseudonyms:
             pseudonyms.update(self.pseudonyms)
         left, self.pseudonyms = screened.tokenize(pseudonyms), pseudonyms
-        self.rewritten = msgspec.json.encode(body)
+        self.rewritten = codec.encode(body)
         if left.kinds:
             return Check("detected", left)
         return Check("unscanned", check.findings) if check.findings.unreadable else check

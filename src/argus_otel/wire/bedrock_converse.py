@@ -1,7 +1,6 @@
 """Bedrock's Converse API. A stream event is `{its type: its payload}`."""
 
-import msgspec
-
+from argus_otel.wire import codec
 from argus_otel.wire.draft import Draft
 from argus_otel.wire.exchange import Message, Request, ToolCall
 from argus_otel.wire.format import JSON, Format, add_turn, as_json, parameters, system, text_of
@@ -27,7 +26,7 @@ def read_request(body: JSON) -> Request:
     return Request(
         messages=messages,
         tools={spec["name"]: spec["inputSchema"].get("json") or {} for spec in specs},
-        output_schema=msgspec.json.decode(structure["jsonSchema"]["schema"]) if structure else None,
+        output_schema=codec.decode(structure["jsonSchema"]["schema"]) if structure else None,
         parameters=parameters(body.get("inferenceConfig")),
         partial="promptVariables" in body,
     )

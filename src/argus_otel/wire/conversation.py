@@ -36,15 +36,19 @@ def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[tuple[s
     ]
     hasher = xxh3_128(seed=_SEED)
     history = request.continues + "".join(lines[: turn + 1])
-    hasher.update(history.encode())
+    hasher.update(_bytes(history))
     earlier = (hasher.hexdigest(),) if history else ()
-    hasher.update("".join(lines[turn + 1 :]).encode())
+    hasher.update(_bytes("".join(lines[turn + 1 :])))
     asked = hasher.hexdigest()
     if answer is None:
         return (asked, *earlier), (asked,)  # the app may try again
-    hasher.update(_line(answer.text, answer.tool_calls).encode())
+    hasher.update(_bytes(_line(answer.text, answer.tool_calls)))
     ids = filter(None, (answer.id, request.continues)) if by_id else ()
-    return (asked, *earlier), (hasher.hexdigest(), *[xxh3_128(id.encode(), _SEED).hexdigest() for id in ids])
+    return (asked, *earlier), (hasher.hexdigest(), *[xxh3_128(_bytes(id), _SEED).hexdigest() for id in ids])
+
+
+def _bytes(text: str) -> bytes:
+    return text.encode(errors="surrogatepass")
 
 
 def _line(text: str, calls: tuple[ToolCall, ...]) -> str:

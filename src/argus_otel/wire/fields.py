@@ -6,8 +6,7 @@ All is content unless it is named here as structure, so a field that we have nev
 import re
 from typing import Any, NamedTuple
 
-import msgspec
-
+from argus_otel.wire import codec
 from argus_otel.wire.format import JSON
 
 # Values that only the provider reads, and that must come back to it unchanged.
@@ -80,7 +79,7 @@ class Field(NamedTuple):
     def write(self, text: str) -> None:
         key, value = self.key, text
         if self.is_json:
-            ((name, value),) = msgspec.json.decode(text).items()
+            ((name, value),) = codec.decode(text).items()
             if isinstance(key, str) and name != key:  # the key itself was an identifier
                 del self.holder[key]
                 key = name
@@ -124,7 +123,7 @@ def step(name: str) -> str:
 
 
 def _json_field(holder: Holder, key: Key, name: str, location: str, sealed: bool = False) -> Field:
-    return Field(holder, key, location, msgspec.json.encode({name: holder[key]}).decode(), True, sealed)
+    return Field(holder, key, location, codec.encode({name: holder[key]}).decode(), True, sealed)
 
 
 def _walk(

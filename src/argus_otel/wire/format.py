@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import msgspec
-
+from argus_otel.wire import codec
 from argus_otel.wire.draft import Draft
 from argus_otel.wire.exchange import Message, Request, ToolCall
 
@@ -36,13 +35,13 @@ class Format:
     read_event: Callable[[JSON, Draft], None]
     last_event: bytes = b"[DONE]"
     """Bytes that a stream's terminal event holds."""
-    decode_reply: Callable[[bytes], JSON] = msgspec.json.decode
+    decode_reply: Callable[[bytes], JSON] = codec.decode
     holds_history: bool = False
     """Whether a later request may refer to this answer by its id."""
 
 
 def as_json(value: JSON) -> str:
-    return value if isinstance(value, str) else msgspec.json.encode(value).decode()
+    return value if isinstance(value, str) else codec.encode(value).decode()
 
 
 def as_list(value: JSON) -> list[JSON]:

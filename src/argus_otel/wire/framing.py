@@ -1,20 +1,22 @@
 """A reply's bytes to its JSON events and back: server-sent events, AWS event streams, or one document."""
 
+import json
 import re
 import struct
 from base64 import b64decode, b64encode
 from typing import Protocol
 from zlib import crc32
 
-import msgspec
-
+from argus_otel.wire import codec
 from argus_otel.wire.format import JSON
-
-_decode = msgspec.json.decode
-_encode = msgspec.json.encode
 
 DONE = object()
 """The event of a frame that only marks the end of a stream."""
+
+
+def _exact(value: JSON) -> bytes:
+    """The app must get back what the provider sent, Infinity included."""
+    return json.dumps(value).encode()
 
 
 class Framing(Protocol):
@@ -41,17 +43,17 @@ class ServerSentEvents:
 
     def event(self, frame: bytes) -> JSON:
         if frame.startswith(b"data: {") and frame.count(b"\n") == 2:
-            return _decode(frame[6:])
+            return codec.decode(frame[6:])
         data = b"\n".join(self._DATA.findall(frame))
         if data.startswith(b"[DONE]"):
             return DONE
         if not data and frame.lstrip().startswith(b"{"):  # Gemini sends a late error as bare JSON
             data = frame
-        return _decode(data) if data.strip() else None
+        return codec.decode(data) if data.strip() else None
 
     def reframe(self, frame: bytes, event: JSON) -> bytes:
         other_lines = [line for line in frame.splitlines() if line.startswith((b"event:", b"id:", b"retry:"))]
-        return b"\n".join([*other_lines, b"data: " + _encode(event)]) + b"\n\n"
+        return b"\n".join([*other_lines, b"data: " + _exact(event)]) + b"\n\n"
 
 
 class AWSEventStream:
@@ -69,12 +71,16 @@ class AWSEventStream:
         kind = self._header(headers, b":event-type")
         if not kind:
             return {"error": {"type": self._header(headers, b":exception-type")}}
-        return _decode(b64decode(_decode(payload)["bytes"])) if kind == "chunk" else {kind: _decode(payload)}
+        return (
+            codec.decode(b64decode(codec.decode(payload)["bytes"]))
+            if kind == "chunk"
+            else {kind: codec.decode(payload)}
+        )
 
     def reframe(self, frame: bytes, event: JSON) -> bytes:
         headers, _ = self._open(frame)
         kind = self._header(headers, b":event-type")
-        payload = _encode({"bytes": b64encode(_encode(event)).decode()} if kind == "chunk" else event[kind])
+        payload = _exact({"bytes": b64encode(_exact(event)).decode()} if kind == "chunk" else event[kind])
         lengths = struct.pack("!II", 16 + len(headers) + len(payload), len(headers))
         message = lengths + crc32(lengths).to_bytes(4) + headers + payload
         return message + crc32(message).to_bytes(4)
@@ -99,10 +105,10 @@ class Document:
         return [], data
 
     def event(self, frame: bytes) -> JSON:
-        return _decode(frame)
+        return codec.decode(frame)
 
     def reframe(self, frame: bytes, event: JSON) -> bytes:
-        return _encode(event)
+        return _exact(event)
 
 
 class Frames:

@@ -1,0 +1,48 @@
+"""Ways in which an SDK sends content that we cannot read. Each use counts as one unscanned request."""
+
+import sys
+from types import FrameType
+from typing import Any
+
+from argus_otel.clients.call import Call
+from argus_otel.clients.observer import Observer
+from argus_otel.errors import PHIBlockedError, SettingsError, warn_once
+from argus_otel.wire.fields import Unreadable
+
+_SDKS = ("openai.", "anthropic.", "google.genai.", "litellm.", "agents.realtime.", "agents.voice.")
+_PLUMBING = ("websockets.", "argus_otel.", "wrapt.", "contextlib")
+
+
+def _pass_gate(observer: Observer, url: str, kind: str, location: str) -> None:
+    with Call(observer, "") as call:
+        call.send(url, Unreadable(kind, location))
+
+
+def websocket(observer: Observer, wrapped: Any, _module: Any, args: Any, kwargs: Any) -> Any:
+    """Wraps the parsing of the address, which every way of connecting does before it opens a socket."""
+    if _opened_by_sdk(sys._getframe(1)):
+        _pass_gate(observer, args[0], "websocket", "session")
+    return wrapped(*args, **kwargs)
+
+
+def _opened_by_sdk(frame: FrameType | None) -> bool:
+    while frame and frame.f_globals.get("__name__", "").startswith(_PLUMBING):
+        frame = frame.f_back
+    return frame is not None and frame.f_globals.get("__name__", "").startswith(_SDKS)
+
+
+def litellm_route(observer: Observer, wrapped: Any, _handler: Any, args: Any, kwargs: Any) -> Any:
+    """A few routes send from native code or through aiohttp, past LiteLLM's usual handler."""
+    _pass_gate(observer, kwargs.get("api_base") or "", "file", "body")
+    return wrapped(*args, **kwargs)
+
+
+def agents_traces(observer: Observer, wrapped: Any, exporter: Any, args: Any, kwargs: Any) -> Any:
+    """The OpenAI Agents SDK uploads its own traces by default, with the prompts as the app wrote them."""
+    if observer.settings.enforcing:
+        try:
+            _pass_gate(observer, exporter.endpoint, "file", "traces")
+        except (PHIBlockedError, SettingsError):
+            warn_once("the OpenAI Agents SDK's traces are not uploaded; set OPENAI_AGENTS_DISABLE_TRACING=1")
+            return None
+    return wrapped(*args, **kwargs)
