@@ -99,6 +99,33 @@ def test_a_dash_is_no_sign(source):
     assert score("The dose is 20 mg.", source) >= 0.85
 
 
+@pytest.mark.parametrize(
+    "source",
+    [
+        "She takes warfarin 5 mg and metoprolol 50 mg.",
+        "She takes 5 mg of warfarin and 50 mg of metoprolol daily.",
+        "Medications:\nwarfarin 5 mg po daily\nmetoprolol 50 mg po daily",
+        "Warfarin was raised from 2 mg to 5 mg. Lopressor (metoprolol) 50 mg goes on.",
+        '[{"drug": "warfarin", "dose": "5 mg"}, {"drug": "metoprolol", "dose": "50 mg"}]',
+    ],
+)
+def test_a_dose_belongs_to_its_own_drug(source):
+    assert score("She takes warfarin 5 mg and metoprolol 50 mg.", source) >= 0.85
+    assert score("She takes 50 mg of metoprolol.", source) >= 0.85
+    assert score("She takes warfarin 50 mg.", source) < 0.5
+    assert score("She takes 50 mg of warfarin.", source) < 0.5
+
+
+def test_a_changed_dose_is_still_the_same_drugs():
+    assert score("Warfarin 10 mg.", "Warfarin 5 mg daily, titrated to 10 mg.") >= 0.85
+
+
+def test_a_lone_surrogate_is_text_like_any_other():
+    text = "Dose \ud800 is -5 mg for a\udfffb, code E11.9\ud800."
+    assert score(text, text, arguments='{"a\ud800": "\ud800 5"}') is not None
+    assert score('{"dose": "5 mg \ud800"}', text) is not None
+
+
 def test_a_question_without_its_mark_affirms_nothing():
     assert score("The plan does not cover it.", "The plan is basic.", "does the plan cover it") >= 0.5
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from typing import Literal
 
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness import diagnoses, totals
+from argus_otel.garvis.groundedness import diagnoses, doses, totals
 from argus_otel.garvis.groundedness.flips import places
 from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.lexicon import word_list
@@ -30,7 +30,6 @@ _WORKED_OUT = re.compile(
 )
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
-_UNITS = encode("mg mcg g ml units meq kg lb cm mm")
 _ROLES = encode(" ".join(word_list("amounts")))
 _DOWNWARD = frozenset(unmarked(encode(" ".join(word_list("downward")))))
 _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
@@ -77,8 +76,10 @@ class Facts:
         self._passed += 1
         if unit := _UNIT.match(statement.text, value.end):
             number, coded = encode(value.needs[0]), self._evidence.words.coded
-            if self._may_search() and number + encode(unit[1]) not in coded:
-                return "wrong" if any(number + other in coded for other in _UNITS) else "supported"
+            if self._may_search() and _is_other_dose(
+                number + encode(unit[1]), statement.text, value.start, unit.end(), coded
+            ):
+                return "wrong"
         elif value.kind == "money" or (statement.field and not statement.worded):
             role = _label(value, statement)
             if (
@@ -232,6 +233,15 @@ class Facts:
         return any(visits) or any(
             encode(name) in self._evidence.words.coded for name in ("CPT", "HCPCS", "procedure code")
         )
+
+
+def _is_other_dose(dose: str, text: str, start: int, end: int, coded: str) -> bool:
+    """The sources give the number in another unit, or for another drug."""
+    if dose not in coded:
+        return any(dose[:-1] + other in coded for other in doses.UNITS)
+    return doses.is_misplaced(
+        dose, encode(text[max(0, start - 80) : start]), encode(text[end : end + 40]), coded
+    )
 
 
 def _has_other_role(value: Value, role: str, coded: str) -> bool:

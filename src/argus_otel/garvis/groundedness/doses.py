@@ -1,0 +1,50 @@
+"""A dose that belongs to another drug: "warfarin 50 mg" for "warfarin 5 mg and metoprolol 50 mg".
+
+Texts are coded. A dose is three characters: `#`, its number and its unit.
+"""
+
+import re
+from itertools import islice
+
+from argus_otel.garvis.groundedness.lexicon import word_list
+from argus_otel.garvis.groundedness.words import WORD, encode, meanings
+
+MAX_DOSES = 200
+"""How many of the sources' doses in one unit are compared. Past it, the dose only has to be among them."""
+UNITS = encode("mg mcg g ml units meq kg lb cm mm")
+
+_REACH = 20
+_DOSING = frozenset(meanings(encode(" ".join(word_list("dosing"))) + UNITS))
+_NUMBER = re.compile("#.")
+_EARLIER = re.compile(f".*(?:[.]|#.[{UNITS}])")
+_LATER = re.compile(f"[+{WORD[1:-1]}]*")
+_CLAUSE_END = re.compile("[;,&|]")
+
+
+def is_misplaced(dose: str, before: str, after: str, source: str) -> bool:
+    """The source gives the dose only to other subjects, and gives the answer's subject another."""
+    subjects = _subjects(before, after)
+    if not subjects:
+        return False
+    places = [match.start() for match in islice(re.finditer(f"#.{dose[-1]}", source), MAX_DOSES + 1)]
+    if len(places) > MAX_DOSES:
+        return False
+    has_another = False
+    for at in places:
+        theirs = _subjects(source[max(0, at - _REACH) : at], source[at + 3 : at + _REACH])
+        if not source.startswith(dose, at):
+            has_another |= subjects[0] in theirs
+        elif not theirs or not set(theirs).isdisjoint(subjects):
+            return False
+    return has_another
+
+
+def _subjects(before: str, after: str) -> list[str]:
+    """The words that a dose is said of, nearest first: before it, else after it, else a clause earlier."""
+    *earlier, own = _CLAUSE_END.split(_EARLIER.sub("", before, 1))
+    following = _LATER.match(after)[0]  # type: ignore[index]
+    return _words(own)[::-1] or _words(following) or _words("".join(earlier[-1:]))[::-1]
+
+
+def _words(coded: str) -> list[str]:
+    return [word for word in meanings(_NUMBER.sub("", coded)) if word not in _DOSING]
