@@ -20,6 +20,7 @@ HOSTILE = [
     "a", "1", "A", " ", "\\", '"', "1-", "1 ", "a@", "é", "\\u00e9", "{", '{"mrn":', '"mrn":[1,', "PID|", "NM1*IL*",
     "Mr. ", "John ", "Aa ", "patient ", "at ", "mrn,dob\n", "<a ", "123-45-6789 ", "http://", ", abc",
     "\"dob\":'x ", '"patient":"a",', ",", "\n", "Al ", "[", "1,", "12 Elm St ", "Mercy Hospital ", "May 3 ",
+    "C:\\a", " \\\\a",
 ]  # fmt: skip
 FIRST_USE = """
 import resource, time
@@ -40,9 +41,9 @@ def seconds(text, repeats=1):
 
 
 def microseconds(text, size):
-    """The median over pieces of this size, each at its best of three."""
+    """The median over pieces of this size. Each is read once, as a second reading takes about half as long."""
     pieces = [text[i : i + size] for i in range(0, len(text) - size + 1, size)][:60]
-    return median(min(seconds(piece, 3) for _ in range(3)) for piece in pieces) * 1e6
+    return median(map(seconds, pieces)) * 1e6
 
 
 def main(folder):

@@ -76,7 +76,7 @@ def test_clean_text_has_no_finding(text):
         ("The patient was seen on 3/14/2024.", "low"),
         ("NPI 1234567893", "low"),
         ("I liked how patient Derek was.", "low"),
-        ("A staff member named Derek helped us.", "low"),
+        ("Poor management, but a waiter named Derek helped us.", "low"),
         ("The winner is 25 years old. Mr. Okafor came second.", "low"),
         ("The 31-year-old admitted that he sold it to Anna Lindqvist.", "low"),
     ],

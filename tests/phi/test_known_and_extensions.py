@@ -48,13 +48,6 @@ def test_a_name_in_another_script_is_known():
     assert masked(known, "请问张伟的 ПЕТРОВ Иванов") == "请问[NAME]的 [NAME] Иванов"
 
 
-def test_fingerprints_are_equal_for_equal_contents():
-    both = learnt("MRN 998877")
-    before = both.fingerprint
-    both.update(learnt("Patient John Smith"))
-    assert before != both.fingerprint == learnt("Patient John Smith", "MRN 998877").fingerprint
-
-
 def test_the_users_values_and_patterns_are_high():
     detector = Detector(PHIConfig(known={"NAME": ("Vv Xq",)}, patterns={"STUDY_ID": (r"kit (K\d{3})",)}))
     text = "vv xq sent kit K123 \ud800"

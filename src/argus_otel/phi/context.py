@@ -3,6 +3,7 @@
 import re
 from bisect import bisect_left
 from enum import IntEnum
+from string import ascii_lowercase
 
 from msgspec import Struct
 
@@ -79,9 +80,9 @@ _IMPERSONAL = _STUDY | terms("""
     policy published researchers studies study trial
 """)
 _CLINICAL = _PATIENT | _CARE | _VAGUELY_CLINICAL
-_SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
+SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
 _SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
-CUES = _SPEAKS_OF_PATIENT | _SOMEONE
+CUES = SPEAKS_OF_PATIENT | _SOMEONE
 _CUES = CUES | _IMPERSONAL
 
 
@@ -103,9 +104,13 @@ class Context:
         self._sure.sort()
         self._names.sort()
         all_record = self._sure and len(view.text) <= RECORD_REACH
-        needs_cues = not all_record and not _SPEAKS_OF_PATIENT.isdisjoint(words)
+        needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(words)
         of_someone = needs_cues and (self._names or not _SOMEONE.isdisjoint(words))
-        self._spoken_of = view.located(words, _SPEAKS_OF_PATIENT)[1] if of_someone else []
+        self._spoken_of: list[int] = []
+        if of_someone:  # in a short text, all is within reach of its start
+            self._spoken_of = (
+                [0] if len(view.text) <= CUE_REACH else view.located(words, SPEAKS_OF_PATIENT)[1]
+            )
 
     @property
     def may_have_patient(self) -> bool:
@@ -130,9 +135,11 @@ class Context:
                     evidence, clinical = cues.get(step) or cues.setdefault(
                         step, self._read_cues(step * _STEP)
                     )
-                    named = clinical and confidence is None and _any_within(self._names, start, CUE_REACH)
-                    if named or evidence >= weight.needs:
+                    if evidence >= weight.needs:
                         confidence = weight.beside_patient
+                    elif clinical and not confidence and _any_within(self._names, start, CUE_REACH):
+                        # A name is no patient cue for a name, least of all for itself.
+                        confidence = "low" if candidate.kind == "NAME" else weight.beside_patient
             if confidence:
                 findings.append(Finding(start, candidate.end, candidate.kind, confidence, candidate.rule))
         return findings
@@ -142,7 +149,11 @@ class Context:
         start, end = max(0, offset - CUE_REACH), offset + _STEP + CUE_REACH
         if not _any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
             return Evidence.NONE, False
-        window = self._view.lower[start:end].replace("@example", "").replace("admitted that", "")
+        lower = self._view.lower
+        window = lower[start:end]  # without a word that its edge cuts: "except" holds no "pt"
+        window = window.lstrip(ascii_lowercase) if lower[start - 1 : start].isalpha() else window
+        window = window.rstrip(ascii_lowercase) if lower[end : end + 1].isalpha() else window
+        window = window.replace("@example", "").replace("admitted that", "")
         words = _CUES.intersection(window.encode().translate(LETTERS).decode().split())
         care = not words.isdisjoint(_CARE)
         patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))

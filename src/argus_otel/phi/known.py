@@ -31,7 +31,7 @@ class KnownValues:
     A learnt value keeps the confidence of its finding, so repeating a doctor's name pages nobody.
     """
 
-    __slots__ = ("_fingerprint", "_first_words", "_openings", "_probes", "_values", "_verbatim")
+    __slots__ = ("_first_words", "_openings", "_probes", "_values", "_verbatim")
 
     def __init__(self) -> None:
         self._values: dict[str, _Entry] = {}
@@ -41,36 +41,29 @@ class KnownValues:
         """The words that a longer value starts with. This set and the last may hold more than is needed."""
         self._verbatim: set[str] = set()
         """The words in other scripts. They are searched as written, as many of those have no spaces."""
-        self._fingerprint: frozenset[object] | None = None
         self._probes: list[str] | None = None
 
     def __len__(self) -> int:
         return len(self._values)
 
-    @property
-    def fingerprint(self) -> frozenset[object]:
-        if self._fingerprint is None:
-            self._fingerprint = frozenset(self._values.items())
-        return self._fingerprint
-
     def learn(self, text: str, findings: Iterable[Finding]) -> None:
         for value, kind, confidence in {(text[f.start : f.end], f.kind, f.confidence) for f in findings}:
             self._learn(value, (confidence, kind))
-        self._fingerprint = self._probes = None
+        self._probes = None
 
     def add(self, value: str, kind: str) -> None:
         """A value that the user declared. It counts however short it is."""
         self._learn(value, ("high", kind))
         if not _other_script(value) and (words := _WORD.findall(plain(value).lower())):
             self._keep(words, ("high", kind))
-        self._fingerprint = self._probes = None
+        self._probes = None
 
     def update(self, other: "KnownValues") -> None:
         self._values.update(other._surer_than(self))  # first, as another thread may be searching
         self._openings |= other._openings
         self._first_words |= other._first_words
         self._verbatim |= other._verbatim
-        self._fingerprint = self._probes = None
+        self._probes = None
 
     def copy(self) -> "KnownValues":
         return self._part(self._values.copy())

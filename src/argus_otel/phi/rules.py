@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from types import ModuleType
 
-from argus_otel.phi.context import Candidate, Context
+from argus_otel.phi.context import SPEAKS_OF_PATIENT, Candidate, Context
 from argus_otel.phi.finding import Finding
 from argus_otel.phi.prose.rules import PLACE_WORDS, TELLING_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
@@ -26,7 +26,9 @@ def find_builtin(view: View) -> list[Finding]:
         candidates += _format("tables").find_in_xml(view)
     words = view.words(TELLING_WORDS)
     in_prose = find_in_prose(view, words, candidates)
-    if not (candidates or in_prose) and PLACE_WORDS.isdisjoint(words):
+    if not (candidates or in_prose) and (
+        PLACE_WORDS.isdisjoint(words) or SPEAKS_OF_PATIENT.isdisjoint(words)
+    ):
         return []
     context = Context(view, words, candidates + in_prose)
     if context.may_have_patient:

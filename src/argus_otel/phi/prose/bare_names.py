@@ -47,7 +47,9 @@ _LOGIN = re.compile(r"[._]([a-z]{3,20})(?![a-z(])")
 _BEFORE_PLACE = (" in ", " at ", " from ", " near ", " of ", ", ")
 _UNITS = terms("kelvin newton pascal tesla henry curie dalton")
 _BEFORE_UNIT = (" in ", " per ", "degrees ", "(")
-_BEFORE_TITLE = tuple(f"{word} {quote}" for word in ("named", "called", "titled") for quote in "'\"")
+_BEFORE_TITLE = re.compile(
+    r"""(?:(?:poem|song|book|novel|film|movie|album|game) (?:named|called)|titled) ['"]?$"""
+)
 _BEFORE_EPONYM = (" a ", " an ", "positive ", "negative ")  # "an Austin Flint rumble"
 _CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:a|'Aa)[aA'-]{0,30}+(?= (?:A|aaa? (?:A|aaa? A)))")
 _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
@@ -136,7 +138,7 @@ def unlisted_names(view: View, taken: bytearray) -> Iterator[Candidate]:
 def _weigh_unlisted(view: View, name: Name) -> Weight:
     first, second, last = name.words[0], name.words[1], name.words[-1]
     closed = ends_phrase(view, name)
-    if view.lower.endswith(_BEFORE_TITLE, 0, name.start):  # of a song or a book, unless a patient is near
+    if _BEFORE_TITLE.search(view.before(name.start, 16)):
         return CONTEXTUAL
     if name.capitalised and last.initial:
         if view.text.startswith(".", name.end):
