@@ -8,7 +8,6 @@ from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain
 
-import msgspec
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from argus_otel.cache import Cache
@@ -17,6 +16,7 @@ from argus_otel.phi.finding import Finding
 from argus_otel.phi.known import KnownValues, word_index
 from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.view import View
+from argus_otel.wire.codec import encode
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, step
 from argus_otel.wire.format import JSON
@@ -114,7 +114,7 @@ class Screen:
         history, rest = items(body)
         hasher, digests = xxh3_128(seed=_SEED), []
         for holder, key, name in history:
-            hasher.update(msgspec.json.encode((name, holder[key])))
+            hasher.update(encode((name, holder[key])))
             digests.append(hasher.intdigest())
         seen = next(filter(None, map(self._histories.get, reversed(digests))), None)
         screened = Screened(history + rest, seen or _Progress())
@@ -195,7 +195,7 @@ class Screen:
 
         The view, where one had to be made, serves the search for known values too.
         """
-        digest, view = xxh3_128_intdigest(text.encode(), _SEED), None
+        digest, view = xxh3_128_intdigest(text.encode(errors="surrogatepass"), _SEED), None
         if (findings := self._texts.get(digest)) is None:
             findings = self._detector.by_rules(view := View(text))
             self._texts.keep(digest, findings, _ENTRY_BYTES * (1 + len(findings)))
