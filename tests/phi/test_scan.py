@@ -49,3 +49,9 @@ def test_the_config_applies_and_a_bad_one_stops_it(scan, tmp_path):
     assert scan(input="John Smith", env={"OTEL_ARGUS_CONFIG": "argus.toml"}).exit_code == 0
     settings.activate(None)
     assert scan(input="John Smith", env={"OTEL_ARGUS_CONFIG": "missing.toml"}).exit_code == 2
+
+
+def test_the_config_can_be_an_option(scan, tmp_path):
+    (tmp_path / "argus.toml").write_text("[phi]\nallow = ['John Smith']")
+    assert scan("--config", "argus.toml", input="John Smith").exit_code == 0
+    assert scan("--config", "missing.toml", input="John Smith").exit_code == 2

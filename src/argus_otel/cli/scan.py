@@ -11,7 +11,7 @@ import typer
 from argus_otel.cli.errors import BadInput
 from argus_otel.errors import SettingsError
 from argus_otel.phi.detector import MAX_CHARS, find_phi
-from argus_otel.settings import active_settings
+from argus_otel.settings import activate, load_settings
 
 FOUND, BAD_INPUT = 1, 2
 _STANDARD_INPUT = Path("-")
@@ -25,20 +25,25 @@ def scan(
         ),
     ] = None,
     show_values: Annotated[bool, typer.Option("--show-values", help="Print each identifier too.")] = False,
+    config: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The TOML config.  [default: $OTEL_ARGUS_CONFIG]")
+    ] = None,
 ) -> None:
     """List the place, kind, confidence and rule of each identifier in files.
 
     The exit status is 1 when any is found, and 2 when a file cannot be read. The [phi] table of
-    OTEL_ARGUS_CONFIG applies.
+    the config applies.
 
     \b
     Example:
       argus-otel scan prompts/system.txt claims/837.edi
     """
     found = unread = 0
-    if problems := active_settings().problems:
+    settings = load_settings(config=config)
+    if problems := settings.problems:
         typer.echo(f"error: {'; '.join(problems)}", err=True)
         raise typer.Exit(BAD_INPUT)
+    activate(settings)
     for path in files or [_STANDARD_INPUT]:
         try:
             for place, description, value in _findings(path):
