@@ -20,7 +20,8 @@ HOSTILE = [
     "a", "1", "A", " ", "\\", '"', "1-", "1 ", "a@", "é", "\\u00e9", "{", '{"mrn":', '"mrn":[1,', "PID|", "NM1*IL*",
     "Mr. ", "John ", "Aa ", "patient ", "at ", "mrn,dob\n", "<a ", "123-45-6789 ", "http://", ", abc",
     "\"dob\":'x ", '"patient":"a",', ",", "\n", "Al ", "[", "1,", "12 Elm St ", "Mercy Hospital ", "May 3 ",
-    "C:\\a", " \\\\a",
+    "C:\\a", " \\\\a", "your mrn?\n1234 ", "name ", "mrn (a) <b> | 1234 ", '["a"],', '["mrn"],[',
+    "\n0 a", "<th>mrn</th><tr><td>1234", "mrns 1234, ",
 ]  # fmt: skip
 FIRST_USE = """
 import resource, time

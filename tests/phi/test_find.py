@@ -1,6 +1,6 @@
 import pytest
 
-from argus_otel import find_phi
+from argus_otel import PHITokenizer, find_phi
 from argus_otel.phi.checksums import is_npi
 from argus_otel.phi.detector import MAX_CHARS
 from argus_otel.phi.finding import Finding, mask, merge
@@ -45,6 +45,24 @@ MASKED = {
     'a song called "Zorblat Quuxley" is out': 'a song called "Zorblat Quuxley" is out',
     'a patient named "Zorblat Quuxley"': 'a patient named "[NAME]"',
     "ZIP 12345 or ZIP 45402": "ZIP 12345 or ZIP [ZIP]",
+    "Date of birth (MM/DD/YYYY): 03/14/2001": "Date of birth (MM/DD/YYYY): [DOB]",
+    "Member ID (from card): XJH123456789": "Member ID (from card): [MEMBER_ID]",
+    "| MRN | 998877 |": "| MRN | [MRN] |",
+    "|Last name|Quuxley|": "|Last name|[NAME]|",
+    "| Patient | Payor |\n|---|---|": "| Patient | Payor |\n|---|---|",
+    '<td>MRN</td>\n <td class="v">998877</td>': '<td>MRN</td>\n <td class="v">[MRN]</td>',
+    "<td>MRN</td></tr><tr><td>2500</td>": "<td>MRN</td></tr><tr><td>2500</td>",
+    "<b>DOB:</b> 03/14/2001 <b>Patient:</b> Zorblat Quuxley": "<b>DOB:</b> [DOB] <b>Patient:</b> [NAME]",
+    "MRN:&nbsp;998877, Mary&nbsp;O&#39;Brien": "MRN:&nbsp;[MRN], [NAME]",
+    "Patient is insured by Kaiser Permanente.": "Patient is insured by Kaiser Permanente.",
+    "Patient: Zed Okonkwo": "Patient: [NAME]",
+    "Patient: Feeling Better": "Patient: Feeling Better",
+    '{"name":"Zelda_Okonkwo"}': '{"name":"[NAME]"}',
+    "Patient e.g. SSN 536-90-4271": "Patient e.g. SSN [SSN]",
+    "the SSN, e.g. 123-45-6789": "the SSN, e.g. 123-45-6789",
+    "MRNs: 998877, 11223 and 445566": "MRNs: [MRN], [MRN] and [MRN]",
+    "MRN 998877, 99213": "MRN [MRN], 99213",
+    "Row(last_name='Green', dob=datetime.date(2001, 3, 14))": "Row(last_name='[NAME]', dob=datetime.date([DOB]))",
 }
 
 
@@ -55,6 +73,13 @@ def masked(text):
 @pytest.mark.parametrize("text", MASKED)
 def test_identifiers_are_masked_and_nothing_else(text):
     assert masked(text) == MASKED[text]
+
+
+@pytest.mark.parametrize("text", MASKED)
+def test_tokenizing_twice_changes_nothing(text):
+    tokenizer = PHITokenizer("key")
+    tokenized = tokenizer.tokenize(text)
+    assert tokenizer.tokenize(tokenized) == tokenized
 
 
 @pytest.mark.parametrize("text", phi_texts.CLEAN)
@@ -75,6 +100,9 @@ def test_clean_text_has_no_finding(text):
         ("The patient saw Dr. Alan Whitfield. Whitfield agreed.", "low"),
         ("The patient was seen on 3/14/2024.", "low"),
         ("NPI 1234567893", "low"),
+        ("e.g. SSN 123-45-6789", "low"),
+        ("Patient is insured by John Hancock.", "low"),
+        ("The patient has insurance through John Hancock.", "low"),
         ("I liked how patient Derek was.", "low"),
         ("Poor management, but a waiter named Derek helped us.", "low"),
         ("The winner is 25 years old. Mr. Okafor came second.", "low"),

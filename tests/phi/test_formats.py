@@ -135,3 +135,31 @@ def test_json_parses_whatever_its_strings_hold(broken):
     assert "998877" not in tokenized
     assert len(json.loads(tokenized)) == len(json.loads(mask(text, find_phi(text)))) == 4
     assert tokenizer.rehydrate(tokenized) == text
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+@pytest.mark.parametrize(
+    "shape",
+    [
+        lambda mrn: {"mrns": [mrn]},
+        lambda mrn: [{"value": mrn, "key": "mrn"}, {"key": "dose", "value": "1000"}],
+        lambda mrn: {"columns": ["cpt", "mrn"], "index": [0, 1], "data": [[99213, None], [99214, mrn]]},
+        lambda mrn: [["mrn", "cpt"], [mrn, "99213"]],
+    ],
+)
+def test_a_label_that_is_not_the_values_own_key(shape, indent):
+    assert json.loads(masked(json.dumps(shape(998877), indent=indent))) == shape("[MRN]")
+
+
+def test_a_printed_data_frame():
+    text = "Rows:       name    mrn    cpt\n3   Vv Xq  77120  99213\n12  Ww Xq  77121  99214\n2 rows"
+    assert (
+        masked(text)
+        == "Rows:       name    mrn    cpt\n3   [NAME]  [MRN]  99213\n12  [NAME]  [MRN]  99214\n2 rows"
+    )
+
+
+def test_an_html_table():
+    table = "<table><tr><th>MRN</th><th>CPT</th></tr><tr><td><b>{}</b></td><td>99213</td></tr></table>"
+    other = "<table><tr><td>2500</td></tr></table>"
+    assert masked(table.format(77120) + other) == table.format("[MRN]") + other

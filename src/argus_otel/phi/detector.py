@@ -7,20 +7,32 @@ from argus_otel.phi.config import PHIConfig
 from argus_otel.phi.extensions import Extensions
 from argus_otel.phi.finding import Finding, merge, outside
 from argus_otel.phi.known import KnownValues, recurring
+from argus_otel.phi.labels import Label
 from argus_otel.phi.view import BLANK, View
 from argus_otel.settings import active_settings
 
-VERSION = "1"
+VERSION = "2"
 """Goes into audit events. Raise it when a change to rules or word lists changes what is found."""
 MAX_CHARS = 16_000_000
 
 
 @cache
-def _builtin_rules() -> Callable[[View], list[Finding]]:
+def _builtin_rules() -> Callable[[View, tuple[Label, ...]], list[Finding]]:
     """Patterns and word lists load on the first text, not when the app starts."""
     from argus_otel.phi.rules import find_builtin
 
     return find_builtin
+
+
+def asked_for(turn: str) -> tuple[Label, ...]:
+    return _question_reader()(turn)
+
+
+@cache
+def _question_reader() -> Callable[[str], tuple[Label, ...]]:
+    from argus_otel.phi.prose import answers
+
+    return answers.asked_for
 
 
 def check_size(text: str) -> None:
@@ -40,9 +52,12 @@ class Detector:
         view = View(text)
         return self.with_repeats(view, self.by_rules(view))
 
-    def by_rules(self, view: View) -> list[Finding]:
-        """What the rules find, before its values are looked for elsewhere. Here and below, offsets are the source's."""
-        findings = _builtin_rules()(view)
+    def by_rules(self, view: View, asked: tuple[Label, ...] = ()) -> list[Finding]:
+        """What the rules find, before its values are looked for elsewhere. Here and below, offsets are the source's.
+
+        `asked` is what the turn before this text asked for.
+        """
+        findings = _builtin_rules()(view, asked)
         if extensions := self._extensions:
             findings = outside([*findings, *extensions.find(view)], extensions.allowed_in(view))
         if not findings:

@@ -36,10 +36,11 @@ def _table(*rows: tuple[str, Weight, str]) -> dict[str, Label]:
 
 # These name their value by themselves.
 _LABELS = _table(
-    ("MRN", SURE, "mrn, medical record, med rec, medrec, empi"),
-    ("SSN", SURE, "ssn, social security, soc sec"),
-    ("MEMBER_ID", SURE, "mbi, hicn, medicare beneficiary"),
+    ("MRN", SURE, "mrn, mrns, medical record, med rec, medrec, empi"),
+    ("SSN", SURE, "ssn, ssns, social security, soc sec"),
+    ("MEMBER_ID", SURE, "mbi, mbis, hicn, medicare beneficiary"),
     ("DOB", SURE, "dob, d o b, date of birth, birth date, birth dt, birth time, bday"),
+    ("DOB", SURE, "dobs, dates of birth, birth dates"),
     ("DOB", PERSONAL, "born, birthday"),
     ("DATE", PERSONAL, "dos, date of service, service date, admit date, admission date, date of admission"),
     (
@@ -50,9 +51,9 @@ _LABELS = _table(
     ("DATE", PERSONAL, "deceased date time, encounter date, appointment date, surgery date, date of surgery"),
     ("NAME", PERSONAL, "first name, last name, middle name, given name, family name, maiden name, surname"),
     ("NAME", PERSONAL, "full name, fname, lname, legal name, preferred name, nickname"),
-    ("PHONE", PERSONAL, "phone, telephone, tel, ph, cell, mobile, cellphone, pager, callback"),
+    ("PHONE", PERSONAL, "phone, phones, telephone, tel, ph, cell, mobile, cellphone, pager, callback"),
     ("FAX", PERSONAL, "fax, facsimile"),
-    ("EMAIL", PERSONAL, "email, email address"),
+    ("EMAIL", PERSONAL, "email, emails, email address"),
     ("ADDRESS", PERSONAL, "street, street address, home address, mailing address, address line"),
     ("ADDRESS", ONLY_IN_CASE, "address, addr"),
     ("LOCATION", ONLY_IN_CASE, "city, town, county, birth place, place of birth, latitude, longitude"),
@@ -63,10 +64,10 @@ _LABELS = _table(
     ),
     ("ZIP", ONLY_IN_CASE, "zip, zip code, postal code, post code"),
     ("AGE", ONLY_IN_CASE, "age"),
-    ("NPI", LIKELY, "npi, national provider"),
+    ("NPI", LIKELY, "npi, npis, national provider"),
     ("LICENSE", SURE, "drivers license, driver s license, driver license, drivers licence, driver s licence"),
     ("LICENSE", PERSONAL, "dea, passport"),
-    ("VEHICLE_ID", SURE, "vin, license plate, licence plate"),
+    ("VEHICLE_ID", SURE, "vin, vins, license plate, licence plate"),
     ("ACCOUNT", PERSONAL, "iban, credit card, debit card, cc"),
     ("IP_ADDRESS", CONTEXTUAL, "ip, ip address"),
 )
@@ -186,6 +187,8 @@ def kind_of_key(key: str) -> str | None:
 @lru_cache(maxsize=2048)  # field names of up to 64 characters: under 1 MB
 def _label_of_key(key: str) -> Label | None:
     words = key_words(key)
+    if words and words[-1].endswith("names"):
+        words[-1] = words[-1].removesuffix("s")
     if (
         words
         and words[-1].removesuffix("name") in PATIENT_ROLES | PROVIDER_ROLES
@@ -225,7 +228,7 @@ def fits(kind: str, value: str) -> bool:
         case "NAME":
             plain = (
                 value != "NA"
-                and "_" not in value
+                and ("_" not in value or value.istitle())
                 and "/" not in value
                 and (value[:1].isalpha() or value.startswith("??"))
             )

@@ -6,11 +6,13 @@ from types import ModuleType
 
 from argus_otel.phi.context import SPEAKS_OF_PATIENT, Candidate, Context
 from argus_otel.phi.finding import Finding
+from argus_otel.phi.labels import Label
+from argus_otel.phi.prose import answers
 from argus_otel.phi.prose.rules import PLACE_WORDS, TELLING_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
 
 
-def find_builtin(view: View) -> list[Finding]:
+def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
     """A format is loaded and read only where the text has its marks. Offsets are the view's."""
     text = view.text
     candidates: list[Candidate] = []
@@ -22,10 +24,21 @@ def find_builtin(view: View) -> list[Finding]:
         candidates += _format("x12").find_in_x12(view)
     if "\n" in text:
         candidates += _format("tables").find_in_tables(view)
+        if "\n0" in view.shape:
+            candidates += _format("frames").find_in_printed_frames(view)
+    if "[" in text and "]," in text:
+        candidates += _format("frames").find_in_row_lists(view)
     if "<" in text:
         candidates += _format("tables").find_in_xml(view)
+        if "</th>" in view.lower:
+            candidates += _format("frames").find_in_html_tables(view)
     words = view.words(TELLING_WORDS)
     in_prose = find_in_prose(view, words, candidates)
+    if asked:
+        in_prose += list(answers.find_in_answer(view, 0, answers.REACH, asked, in_prose))
+    if ("?" in text or "please" in words) and not answers.ASKED_WORDS.isdisjoint(words):
+        starts = view.located(words, answers.ASKED_WORDS)[1]
+        in_prose += list(answers.find_in_transcript(view, starts, in_prose))
     if not (candidates or in_prose) and (
         PLACE_WORDS.isdisjoint(words) or SPEAKS_OF_PATIENT.isdisjoint(words)
     ):

@@ -11,9 +11,10 @@ from itertools import chain
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from argus_otel.cache import Cache
-from argus_otel.phi.detector import MAX_CHARS, Detector, check_size
+from argus_otel.phi.detector import MAX_CHARS, Detector, asked_for, check_size
 from argus_otel.phi.finding import Finding
 from argus_otel.phi.known import KnownValues, word_index
+from argus_otel.phi.labels import Label
 from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.view import View
 from argus_otel.wire.codec import encode
@@ -67,6 +68,8 @@ class _Progress:
     texts: list[_Text] = field(default_factory=list)
     unreadable: list[Unreadable] = field(default_factory=list)
     nbytes: int = 0
+    asked: tuple[Label, ...] = ()
+    """What the model's last turn asked for, which is the label of the user's answer."""
 
 
 class Screened:
@@ -132,8 +135,15 @@ class Screen:
         """Scan the items up to `count`, and look for their new values in those before."""
         before = screened.progress
         unreadable, scanned, size = list(before.unreadable), [], before.nbytes
+        asked = before.asked
         for item in range(before.count, count):
-            _, key, name = screened.parts[item]
+            holder, key, name = screened.parts[item]
+            role = holder[key].get("role") if type(holder[key]) is dict else None
+            if role in ("assistant", "model"):
+                said = [
+                    part.text for part in screened.fields(item) if type(part) is Field and not part.is_json
+                ]
+                asked = asked_for(said[-1]) if said else ()
             top = f"{step(name)}[{key}]" if type(key) is int else step(name)
             for position, part in enumerate(screened.fields(item)):
                 if isinstance(part, Unreadable):
@@ -141,7 +151,7 @@ class Screen:
                 elif len(part.text) > MAX_CHARS:
                     unreadable.append(Unreadable("oversize", top + part.location))
                 else:
-                    findings, view = self._by_rules(part.text)
+                    findings, view = self._by_rules(part.text, asked if role == "user" else ())
                     if findings:
                         learnt.learn(part.text, findings)
                     scanned.append((item, position, top + part.location, part.text, view, findings))
@@ -157,7 +167,7 @@ class Screen:
             if known:  # with the text's own values, so this also finds their repeats
                 findings = self._detector.with_known(view or View(text), findings, known)
             texts.append(_Text(item, position, location, findings))
-        screened.progress = _Progress(count, known, texts, unreadable, size)
+        screened.progress = _Progress(count, known, texts, unreadable, size, asked)
 
     def _revisit(self, screened: Screened, text: _Text, news: KnownValues) -> _Text:
         if text.index is None:
@@ -190,11 +200,13 @@ class Screen:
         findings = self._detector.with_repeats(view, findings)
         return self._detector.with_known(view, findings, known) if known else findings
 
-    def _by_rules(self, text: str) -> tuple[list[Finding], View | None]:
+    def _by_rules(self, text: str, asked: tuple[Label, ...] = ()) -> tuple[list[Finding], View | None]:
         """An answer comes back in the next request, and a system prompt in the next conversation.
 
         The view, where one had to be made, serves the search for known values too.
         """
+        if asked:  # the same text means something else after another question, so it is not cached
+            return self._detector.by_rules(answer := View(text), asked), answer
         digest, view = xxh3_128_intdigest(text.encode(errors="surrogatepass"), _SEED), None
         if (findings := self._texts.get(digest)) is None:
             findings = self._detector.by_rules(view := View(text))

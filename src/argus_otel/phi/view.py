@@ -25,9 +25,13 @@ _PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2{_
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
 _ESCAPE = re.compile(rf"""\\(?<!\\\\)(?:{_PATH}|\\*+(?:u[0-9a-fA-F]{{4}}|[bfnrt"'/]))""")
 _PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
+_ENTITIES = {"&nbsp;": " ", "&#160;": " ", "&#39;": "'", "&#x27;": "'", "&apos;": "'"}
+_ENTITY = re.compile("|".join(_ENTITIES))
 _MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
-_SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_MARK.pattern}")
-_SHORTENED_IN_ASCII = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}")  # ten times as fast
+_SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_ENTITY.pattern}|{_MARK.pattern}")
+_SHORTENED_IN_ASCII = re.compile(
+    f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_ENTITY.pattern}"
+)  # ten times as fast
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
 _PADDING = " \t\r\n*"
@@ -50,7 +54,7 @@ _SHAPES = bytes.maketrans(
 
 def plain(text: str) -> str:
     """Only decoding an escape or dropping a mark changes the length."""
-    if "%" in text and _PERCENT.search(text):
+    if ("%" in text and _PERCENT.search(text)) or ("&" in text and _ENTITY.search(text)):
         text = _SHORTENED.sub(_decode, text)
     elif "\\" in text:
         text = _ESCAPE.sub(_decode, text)
@@ -182,6 +186,8 @@ def _decode(escape: re.Match[str]) -> str:
 
 @lru_cache(maxsize=1024)  # escapes of up to 6 characters: under 200 KB
 def _decoded(escape: str) -> str:
+    if escape[0] == "&":
+        return _ENTITIES[escape]
     if escape[0] == "%":
         return chr(int(escape[1:], 16))
     if escape[0] == "\\":

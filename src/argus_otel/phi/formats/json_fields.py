@@ -20,7 +20,7 @@ from argus_otel.phi.labels import (
     label_of_key,
 )
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.name_reader import read_name
+from argus_otel.phi.prose.name_reader import read_name, read_unusual_name
 from argus_otel.phi.view import View
 
 _DOUBLE_QUOTED = r""""([^"\n]*+(?:"[A-Za-z' ]{1,20}+" [^"\n]*+)?)["]"""  # with a quoted nickname, perhaps
@@ -55,7 +55,10 @@ _ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
 _OPERATIONS = terms("add associate create delete disassociate find get list lookup remove search update")
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
-_TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
+_NAMING_KEYS = ("key", "field", "label", "name", "Key", "Name", "field_name", "fieldName", "question", "type")
+_VALUE_KEYS = terms("value Value answer")
+_FIELD_NAME = re.compile(rf"""["'](?:{"|".join(_NAMING_KEYS)})["']\s*:\s*["']([^"'\n]{{1,64}})""")
+_TELLING_IN_CONTEXT = terms("id display system url answer").union(_NAMING_KEYS, *_UNDER_PARENT.values())
 
 
 class _Object(Struct):
@@ -70,8 +73,7 @@ class _Object(Struct):
 
 def find_in_json(view: View) -> Iterator[Candidate]:
     text = view.text
-    is_fhir = '"resourceType":' in text
-    if not (is_fhir or any(map(_is_telling, set(_KEYS.findall(text)))) or _SPACED_NAME.search(view.lower)):
+    if not ('"resourceType":' in text or _has_telling_key(text) or _SPACED_NAME.search(view.lower)):
         return
     stack, key, key_end = [_Object("", "")], "", -1
     for token in _TOKEN.finditer(text):
@@ -95,6 +97,13 @@ def find_in_json(view: View) -> Iterator[Candidate]:
             yield from _in_object(view, top)
     for unclosed in stack:
         yield from _in_object(view, unclosed)
+
+
+def _has_telling_key(text: str) -> bool:
+    keys = set(_KEYS.findall(text))
+    return any(map(_is_telling, keys)) or (
+        not _VALUE_KEYS.isdisjoint(keys) and any(map(label_of_key, _FIELD_NAME.findall(text)))
+    )
 
 
 def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
@@ -127,6 +136,8 @@ def _label(record: _Object, siblings: dict[str, str], key: str) -> Label | None:
         return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else ONLY_IN_CASE)
     if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
         return label_of_key(siblings["url"])
+    if key in _VALUE_KEYS:  # {"key": "mrn", "value": "998877"}
+        return next(filter(None, (label_of_key(siblings.get(name, "")) for name in _NAMING_KEYS)), None)
     if label := label_of_key(key):
         return label
     if key.lower() == "id":
@@ -145,8 +156,9 @@ def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: s
     role = _role(key)
     if key.lower() != "name" and role not in (_PATIENT, _PROVIDER):
         return None
-    name = read_name(view, start)
-    if name and name.end >= end - 1 and any(word.distinct for word in name.words):
+    value = View(view.text[start:end][:200].replace("_", " "))
+    name = read_name(value, 0) or read_unusual_name(value, 0)
+    if name and name.end >= end - start - 1 and any(word.distinct for word in name.words):
         if role == _PROVIDER:
             return Label("NAME", LIKELY)
         if sibling_kinds & {"DOB", "MRN", "SSN"} or (role == _PATIENT and key != "subject"):
@@ -176,7 +188,9 @@ def _parent(key: str) -> str:
 @lru_cache(maxsize=1024)
 def _matters(key: str) -> bool:
     """Whether its value can be an identifier, or say what a sibling's is."""
-    return _is_telling(key) or key.lower() in _TELLING_IN_CONTEXT or key.startswith("value")
+    return (
+        _is_telling(key) or not _TELLING_IN_CONTEXT.isdisjoint((key, key.lower())) or key.startswith("value")
+    )
 
 
 @lru_cache(maxsize=1024)

@@ -48,7 +48,7 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
             continue
         delimiter = max(_DELIMITERS, key=header[1].count)
         titles = [(quoted or bare).strip() for quoted, bare in _cells(delimiter).findall(header[1])]
-        columns = _columns(titles) if len(titles) > 1 or _ONE_NUMBER.match(text, position) else []
+        columns = column_labels(titles) if len(titles) > 1 or _ONE_NUMBER.match(text, position) else []
         while columns and (line := _LINE.match(text, position)):
             cells = list(_cells(delimiter).finditer(line[1]))
             if line[1].strip() and len(cells) < min(2, len(titles)):
@@ -57,20 +57,24 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
             if line[1].islower() and "0" not in view.shape[line.start(1) - 1 : position]:  # arguments in code
                 continue
             for label, cell in zip(columns, cells, strict=False):
-                group = cell.lastindex or 0
                 if label:
-                    value, start, end = view.trimmed(*(line.start(1) + edge - 1 for edge in cell.span(group)))
-                    if value and '"' not in value.replace('""', "") and _fits(label.kind, value):
-                        yield Candidate(start, end, label.kind, label.weight, "table_column")
+                    start, end = cell.span(cell.lastindex or 0)
+                    yield from in_cell(view, label, line.start(1) + start - 1, line.start(1) + end - 1)
             if len(titles) == 1 and not _ONE_NUMBER.match(text, position):
                 break
+
+
+def in_cell(view: View, label: Label | None, start: int, end: int) -> Iterator[Candidate]:
+    value, start, end = view.trimmed(start, end)
+    if label and value and '"' not in value.replace('""', "") and _fits(label.kind, value):
+        yield Candidate(start, end, label.kind, label.weight, "table_column")
 
 
 def _fits(kind: str, value: str) -> bool:
     return fits(kind, value) or (kind == "NAME" and fits("MRN", value))
 
 
-def _columns(titles: list[str]) -> list[Label | None]:
+def column_labels(titles: list[str]) -> list[Label | None]:
     labels = list(map(label_of_key, titles))
     of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
     for index, title in enumerate(titles):

@@ -58,7 +58,7 @@ _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()
 def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
     end = start + len(word)
     login = view.text[end : end + 1] in "._" and _LOGIN.match(view.lower, end)  # "john.smith"
-    if login and all(part.common and part.distinct for part in map(describe, (word, login[1]))):
+    if login and _is_login(view, word, login):
         yield Candidate(start, login.end(), "NAME", LIKELY, "login_name")
     lower_case = view.shape[start] == "a"
     if lower_case and _is_plain_word(view, word, start):
@@ -74,6 +74,17 @@ def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
         if is_example(view, start) or view.lower.endswith(_BEFORE_EPONYM, 0, start):
             weight = IN_RECORD
         yield Candidate(start, name.end, "NAME", unless_provider(view, name, weight), "given_name")
+
+
+def _is_login(view: View, word: str, login: re.Match[str]) -> bool:
+    """Code is written so too, so rarer names need an underscore, and capitals or a listed surname."""
+    first, last = describe(word), describe(login[1])
+    if not (first.distinct and last.distinct):
+        return False
+    if first.common and last.common:
+        return True
+    capitalised = view.shape.startswith("a_Aa", login.start() - 1)
+    return capitalised or (login[0][0] == "_" and last.surname and min(len(word), len(login[1])) > 3)
 
 
 def _is_plain_word(view: View, word: str, start: int) -> bool:

@@ -21,7 +21,7 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, key_words
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import is_example
+from argus_otel.phi.prose.cues import MARKUP, is_example
 from argus_otel.phi.prose.name_context import (
     ends_phrase,
     is_cared_for,
@@ -29,7 +29,7 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import Name, is_listed, read_name
+from argus_otel.phi.prose.name_reader import Name, is_listed, read_name, read_unusual_name
 from argus_otel.phi.view import View
 
 _PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -55,8 +55,9 @@ _TITLED = Weight("low", "high", Evidence.CARE)
 _TITLED_WITH_AGE = Weight("low", "high", Evidence.PERSON)
 
 _AFTER_CUE = re.compile(
-    r"(?:'s)?(?: by)?"
-    r"(?:(?P<label>\*{0,2} ?[:=?]\*{0,2}\s{0,12}['\"]?)|(?P<is> (?:is|was) )|(?: ?,| -)? \(?|\s{0,2},\s{1,3})(?=[a-z])"
+    r"(?:'s)?(?P<by> by)?"
+    rf"(?:(?P<label>\*{{0,2}} ?[:=?]\*{{0,2}}\s{{0,12}}['\"]?|(?=[ *]*+[(:<|\[]){MARKUP}(?<![a-z)\]])(?<![a-z)\]] ))"
+    r"|(?P<is> (?:is|was) )|(?: ?,| -)? \(?|\s{0,2},\s{1,3})(?=[a-z])"
 )
 _KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
 _WORD_BEFORE = re.compile(r"[a-z][ _.-]$")
@@ -123,10 +124,12 @@ def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
 def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
     """As in "Patient: Okafor, Ada", "a 54-year-old male, Tom Reed" and "hi Martha"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
-    if not gap:
+    if not gap or (gap["by"] and cue in _PATIENTS):  # "insured by" names the insurer
         return
     declared = cue in _NAME_LABELS and bool(gap["label"] or gap["is"] or cue == "named")
     name = read_name(view, gap.end(), trusted=declared)
+    if not name and gap["label"] and cue in _PATIENTS:
+        name = read_unusual_name(view, gap.end())
     if not name:
         return
     parts = [name]
@@ -150,7 +153,9 @@ def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
     elif cue in _NAME_LABELS:
         weight = (
             _after_label(view, cue, start, cued)
-            if listed or unlisted or (declared and first.common and closed)
+            if listed
+            or unlisted
+            or (declared and (first.common or (first.listed and name.capitalised)) and closed)
             else None
         )
     else:
@@ -178,7 +183,7 @@ def _after_greeting(view: View, cued: _Cued) -> Weight | None:
 
 def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
     before = view.before(start, 24).replace("'s", "")
-    owner = cue.removesuffix("name") or "".join(key_words(before)[-1:])
+    owner = cue.removesuffix("name") or "".join(key_words(before.rpartition("(")[2])[-1:])
     if owner in PATIENT_ROLES:
         return PERSONAL if _OTHER_MEMBER.search(before) else SURE
     if owner in PROVIDER_ROLES:

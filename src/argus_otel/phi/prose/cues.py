@@ -7,7 +7,7 @@ from argus_otel.phi.labels import ORGANISATIONS, Label, label_of, may_end_label
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.view import BLANK, LETTERS, View, once_per_text
 
-_LINKS = terms("is was of on as at being reads ending ends in with last four digits")
+_LINKS = terms("is was of on as at being reads ending ends in with last four digits are timestamp")
 _ONE_BREAK = bytes.maketrans(f"0123456789,?!|{{}}{BLANK}".encode(), b";" * 17)
 _SENTENCE_BREAK = re.compile(r"(?s).*(?:\. (?<=[a-z]{5}\. )|\n\s*\n|\n(?=.*[a-z]))")
 _SOFTWARE = terms("""
@@ -21,9 +21,26 @@ _AFTER_LAST_NUMBER = re.compile(r"\d{3}(?:[ -]?[a-z]{3,6}\W*\n)?")
 _COLLECTION = re.compile(r"/(patient|member|claim|encounter|subscriber)s?/$")
 _OURS = ORGANISATIONS | terms("our us center institute foundation line staff team questions information")
 
+_ASIDE = r" ?\([^()\n\0]{1,40}\)| \[[^\[\]\n\0]{1,40}\]"
+_TAG = r"</?(?!tr\b|(?<=<)th\b)[a-z][^<>]{0,100}+>"  # not into another row or heading
+_BAR = r"\|(?![^\n]{0,400}+\n[ |:]{0,4}--)"  # not in the headings of a Markdown table
+MARKUP = rf"(?:{_ASIDE})?(?:[ :*]{{0,40}}+(?:{_TAG}\s{{0,40}}+|{_BAR})){{0,8}}+[ :*=#]{{0,40}}+"
+"""What a form puts between a label and its value: " (from card): ", ":</b> " or " | "."""
+_MARKUP_AT_END = re.compile(rf"(?<=[a-z#.])(?=[ (:*<|]){MARKUP}\s{{0,12}}+$")
+
 
 def label_before(view: View, start: int, looks_like_id: bool = False) -> Label | None:
     before = view.before(start, 48)
+    end = before.rstrip(" \r\n:*=#")[-1:]  # a bar is markup in a table's row, and not in HL7
+    if end in (")", "]", ">") or (end == "|" and (" |" in before or "\n|" in before or view.text[0] == "|")):
+        line = view.before(start, 200)
+        markup = _MARKUP_AT_END.search(line)
+        if markup and (label := _label_at_end(view, line[: markup.start()][-48:], looks_like_id)):
+            return label
+    return _label_at_end(view, before, looks_like_id)
+
+
+def _label_at_end(view: View, before: str, looks_like_id: bool) -> Label | None:
     if before.endswith(("^", "~", "&", "|", ",")):
         return None
     if before.endswith("/") and (path := _COLLECTION.search(before[-16:])):

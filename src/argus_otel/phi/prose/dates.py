@@ -51,6 +51,7 @@ _PUBLICATION = re.compile(
 
 _CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
+_CONSTRUCTED = re.compile(rf"date(?:time)?(?:\.date(?:time)?)?\(({_YEAR}, ?{_MONTH}, ?{_DAY})\b")
 
 _OVER_89 = r"(?:9\d|1[01]\d|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?)"
 _GREAT_NUMBER = re.compile(_OVER_89)
@@ -112,6 +113,13 @@ def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
         return
     if candidate := date_at(view, start, end):
         yield candidate
+
+
+def find_constructed(view: View) -> Iterator[Candidate]:
+    """As Python prints one: "datetime.date(2001, 3, 14)"."""
+    for call in _CONSTRUCTED.finditer(view.lower):
+        if date := date_at(view, *call.span()):
+            yield Candidate(*call.span(1), date.kind, date.weight, date.rule)
 
 
 def great_age(view: View, word: str, start: int) -> Iterator[Candidate]:

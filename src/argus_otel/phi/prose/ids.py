@@ -34,12 +34,14 @@ _ID_TAIL = re.compile(r"0(?=[aA-]{0,24}+0)(?!0-aaa)(?:[0aA-]{2,}+|(?<=[aA-]0)0)"
 _ID = re.compile(any_of(ID_SHAPES))
 _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-year))){1,4}")
 _PLACEHOLDER_ZIPS = ("00000", "12345", "99999")
+_LIST_GAP = re.compile(r"""["']?(?:[,;]? (?:and|or|&) |[,;] ?|,?\r?\n[ *-]{0,8})["']?""")
+_AFTER_LABEL = " \r\n:=*-[(\"'"
 _HEX = re.compile(r"\d[0-9a-f]{10}")
 _MIXED = re.compile(r"[a-z].*|\d+[a-z]+\d.*")
 _PHONE_START = re.compile(r"0[ ).-]{0,2}+" * 7)
 _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
 _LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
-_QUANTITY = re.compile(
+QUANTITY = re.compile(
     r"\.\d|,\d{3}\b|%|-? ?(?:mg|mcg|ml|g|kg|ms|units?|iu|cells|copies|bytes|tokens|times|days|years?|usd|dollars)\b"
 )
 _CALL_CUE = re.compile(
@@ -50,6 +52,8 @@ _CALL_CUE = re.compile(
 def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
     """Each word with digits is found from its first digit, then widened to the letters before it."""
     shape = view.shape
+    last: Candidate | None = None
+    plural = False
     for tail in _ID_TAIL.finditer(shape):
         digit, end = tail.span()
         window = digit - 24 if digit > 24 else 0
@@ -60,9 +64,24 @@ def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
             end = start + len(value)
             if (taken[start] and taken[end - 1]) or shape[start - 1 : start] == "$":
                 continue
-            is_quantity = _QUANTITY.match(view.lower, end) and not shape.startswith(".00.0", end)
-            if not is_quantity and (candidate := _id(view, start, value)):
+            is_quantity = QUANTITY.match(view.lower, end) and not shape.startswith(".00.0", end)
+            if is_quantity:
+                continue
+            if (
+                last
+                and _LIST_GAP.fullmatch(view.lower, last.end, start)
+                and _is_alike(view, last, start, end, plural)
+            ):
+                yield (last := Candidate(start, end, last.kind, last.weight, last.rule))
+            elif candidate := _id(view, start, value):
                 yield candidate
+                if candidate.rule == "labelled_id":
+                    last, plural = candidate, view.before(start, 12).rstrip(_AFTER_LABEL).endswith("s")
+
+
+def _is_alike(view: View, last: Candidate, start: int, end: int, plural: bool) -> bool:
+    """Whether it goes on with a list: "MRNs: 998877, 1122334" does, and "MRN 998877, 99213" does not."""
+    return plural or view.shape[start:end] == view.shape[last.start : last.end]
 
 
 def _id(view: View, start: int, value: str) -> Candidate | None:

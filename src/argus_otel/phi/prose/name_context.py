@@ -12,9 +12,9 @@ from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGION
 from argus_otel.phi.view import LETTERS_AND_DIGITS, View
 
 _CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
-_PROVIDER_WORDS = PROVIDER_ROLES | {"by", "dr"}
+_PROVIDER_WORDS = PROVIDER_ROLES | terms("by dr insurance insurer payer payor carrier through")
 _ENDS_PHRASE = re.compile(
-    r" ?[,;()?&\n.'\"]|$|\s\s| [\d-]"
+    r" ?[,;()?&|<\n.'\"]|$|\s\s| [\d-]"
     r"| (?:is|was|has|had|who|from|with|at|on|and|in|for|to|will|seen|came|dob|mrn|age|[a-z]+ed|[a-z]+[^sui]s)\b"
 )
 _CARED_FOR = re.compile(

@@ -110,6 +110,14 @@ def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
     )
 
 
+def read_unusual_name(view: View, start: int) -> Name | None:
+    """Where a name is expected, it may open with a rare word of the dictionary, as "Zed Okonkwo" does."""
+    name = read_name(view, start, trusted=True)
+    if name and len(name.words) > 1 and name.words[-1].distinct:
+        return name if name.words[-1].surname or not name.words[0].everyday else None
+    return None
+
+
 def is_listed(words: list[Word], texts: list[str], capitalised: bool) -> bool:
     first, last = words[0], words[-1]
     if not (first.given or first.initial):

@@ -85,8 +85,9 @@ _NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|
 _NUMBER = re.compile(rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})(?![^\Wt_]|t\D|[.-]\d)")
 _IN_LONGER_NAME = re.compile(r"(?<=_)|(?<=[a-z][.-])(?<!dob.)")
 _USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
+_STOCK_SSNS = terms("123-45-6789 987-65-4321 111-22-3333 111-11-1111 555-55-5555 999-99-9999 078-05-1120")
 _CARD_CUE = re.compile(r"\b(?:cards?|cc)\b")
-_TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
+TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
 CODE_CUE = re.compile(
     any_word("ndc snomed sct loinc rxnorm rxcui pmid cpt icd code version doi isbn") + r"[^\n]{0,12}$"
 )
@@ -129,11 +130,16 @@ def _shaped(view: View, match: re.Match[str]) -> Candidate | None:
         return weigh_phone(view, Candidate(start, end, kind, weight, rule), label)
     if label and label.weight is SURE and label.kind not in NOT_IDS:
         kind, weight = label
-    return Candidate(start, end, kind, IN_RECORD if is_example(view, start) else weight, rule)
+    if is_example(view, start):
+        if rule != "ssn" or (match[0] in _STOCK_SSNS and not label):
+            weight = IN_RECORD
+        elif match[0] in _STOCK_SSNS or not label:
+            weight = LIKELY
+    return Candidate(start, end, kind, weight, rule)
 
 
 def weigh_phone(view: View, phone: Candidate, label: Label | None) -> Candidate | None:
-    if _TOLL_FREE.match(view.lower, phone.start):
+    if TOLL_FREE.match(view.lower, phone.start):
         return None
     if label and label.kind in ("PHONE", "FAX"):
         phone.kind = label.kind

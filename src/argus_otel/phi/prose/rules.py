@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import CUES, SURE, Candidate, Context
-from argus_otel.phi.prose import addresses, bare_names, cued_names, dates, places
+from argus_otel.phi.prose import addresses, answers, bare_names, cued_names, dates, places
 from argus_otel.phi.prose.ids import find_ids
 from argus_otel.phi.prose.internet import find_internet
 from argus_otel.phi.prose.numbers import find_numbers
@@ -38,7 +38,7 @@ _PLACE_RULES = _by_word(
 )
 _TRIGGERS = bare_names.FIRST_WORDS.union(_RULES)
 PLACE_WORDS = frozenset(_PLACE_RULES)
-TELLING_WORDS = _TRIGGERS | PLACE_WORDS | CUES
+TELLING_WORDS = _TRIGGERS | PLACE_WORDS | CUES | answers.ASKED_WORDS | {"please"}
 """The words that set off a rule or speak of a patient."""
 
 
@@ -64,6 +64,8 @@ def find_in_prose(view: View, words: list[str], fields: list[Candidate]) -> list
     if "0" in view.shape:
         found += find_numbers(view)
         found += find_ids(view, sure)
+        if "(" in view.text and "(0000," in view.shape:
+            found += dates.find_constructed(view)
         found += addresses.find_zip_codes(view)
     found += find_internet(view)
     return found

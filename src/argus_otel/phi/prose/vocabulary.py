@@ -46,7 +46,7 @@ NAMED_THINGS = terms("""
     distribution diverticulum drain duct dysplasia dystrophy effect encephalopathy equation esophagus factor
     fever formula foundation fracture fund fundoplication gland grade group hernia inc index institute inventory
     law lesion library ligament llc lymphoma maneuver manoeuvre method model monitor murmur neuroma node nodes
-    nodules operation palsy phenomenon position principle prize procedure program protocol pump pupil
+    nodules operation palsy permanente phenomenon position principle prize procedure program protocol pump pupil
     questionnaire reaction reflex repair ring rings risk rule rumble rules sarcoma scale school score sequence shunt
     sign society solution spots stage staging stain study syndrome system tear technique test theorem thyroiditis
     trial triad tube tumor type ulcer university virus wort
