@@ -3,9 +3,7 @@
 The cache keeps hashes and numbers, and no text.
 """
 
-import os
 import re
-import threading
 from array import array
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_uppercase, digits, punctuation, whitespace
@@ -13,6 +11,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from xxhash import xxh3_128_intdigest
 
+from argus_otel.cache import Cache
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.material import has_material
@@ -21,6 +20,8 @@ from argus_otel.garvis.groundedness.values import find_values
 from argus_otel.garvis.groundedness.words import encode, meanings, pairs
 
 CACHE_BYTES = 8_000_000
+
+_cache: Cache[Any] = Cache(CACHE_BYTES)
 
 _Part = TypeVar("_Part", bound="Words | Values | bool")
 _GLANCE_CHARS = 8000
@@ -58,16 +59,16 @@ class Evidence:
         self._texts = texts
 
     def has_material(self) -> bool:
-        return any(_cache.read(has_material, text) for text in self._texts)
+        return any(_read(has_material, text) for text in self._texts)
 
     @Lazy
     def words(self) -> Words:
-        each = [_cache.read(_read_words, text) for text in self._texts]
+        each = [_read(_read_words, text) for text in self._texts]
         return Words._make(map(".".join, zip(*each, strict=True)))
 
     @Lazy
     def values(self) -> list[Values]:
-        return [_cache.read(_read_values, text) for text in self._texts]
+        return [_read(_read_values, text) for text in self._texts]
 
     @property
     def series(self) -> list[tuple[int, Sequence[float]]]:
@@ -127,32 +128,10 @@ def _nbytes(part: Words | Values | bool) -> int:
     return 150
 
 
-class _Cache:
-    """Two generations: what was not used while the newer one filled is dropped. A hit takes no lock."""
-
-    def __init__(self) -> None:
-        self.reset()
-
-    def reset(self) -> None:
-        self._new: dict[int, Any] = {}
-        self._old: dict[int, Any] = {}
-        self._nbytes = 0
-        self._lock = threading.Lock()
-
-    def read(self, reader: Callable[[str], _Part], text: str) -> _Part:
-        key = xxh3_128_intdigest(text.encode(errors="surrogatepass"), id(reader))
-        part: _Part | None = self._new.get(key)
-        if part is not None:
-            return part
-        part = old[key] if key in (old := self._old) else reader(text)
-        if (nbytes := _nbytes(part)) <= CACHE_BYTES // 2:
-            with self._lock:
-                if self._nbytes + nbytes > CACHE_BYTES // 2:
-                    self._old, self._new, self._nbytes = self._new, {}, 0
-                self._new[key] = part
-                self._nbytes += nbytes
-        return part
-
-
-_cache = _Cache()
-os.register_at_fork(after_in_child=_cache.reset)
+def _read(reader: Callable[[str], _Part], text: str) -> _Part:
+    key = xxh3_128_intdigest(text.encode(errors="surrogatepass"), id(reader))
+    part: _Part | None = _cache.get(key)
+    if part is None:
+        part = reader(text)
+        _cache.keep(key, part, _nbytes(part))
+    return part
