@@ -126,6 +126,10 @@ def _abandon(*cycle):
     cycle.append(cycle)
 
 
+def _complaint(record):
+    return f"{record.getMessage()[:60]} {record.exc_info[1] if record.exc_info else ''}"
+
+
 def resident_mb():
     gc.collect()
     return int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() / 2**20
@@ -141,7 +145,7 @@ def main():
     logging.getLogger("opentelemetry").setLevel(logging.CRITICAL)  # the exporters complain of the outage
 
     complaints = Counter()  # asyncio logs what goes wrong in closing an abandoned stream
-    logging.getLogger("asyncio").addFilter(lambda record: complaints.update([record.levelname]))
+    logging.getLogger("asyncio").addFilter(lambda record: complaints.update([_complaint(record)]))
 
     collector, reader = Collector(), InMemoryMetricReader()
     tracing = TracerProvider()
@@ -160,7 +164,9 @@ def main():
         print(f"{(tenth + 1) * step:,} calls, {memory[-1]:.0f} MB", file=sys.stderr)
     tracing.shutdown()
     checks = judge(reader.get_metrics_data(), options.calls, memory)
-    checks.append(("Errors logged by asyncio", complaints["ERROR"], 0, not complaints["ERROR"]))
+    checks.append(("Errors logged by asyncio", complaints.total(), 0, not complaints))
+    for complaint, count in complaints.items():
+        print(f"asyncio, {count} times: {complaint}", file=sys.stderr)
     checks.append(
         ("Exports in the last tenth", collector.received - received, "some", collector.received > received)
     )
