@@ -1,5 +1,6 @@
 """All built-in rules over one text."""
 
+import re
 from functools import cache
 from importlib import import_module
 from types import ModuleType
@@ -10,6 +11,8 @@ from argus_otel.phi.labels import Label
 from argus_otel.phi.prose import answers
 from argus_otel.phi.prose.rules import PLACE_WORDS, TELLING_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
+
+_ROWS = re.compile(r"\[\s*+[\[(]")
 
 
 def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
@@ -26,7 +29,7 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
         candidates += _format("tables").find_in_tables(view)
         if "\n0" in view.shape:
             candidates += _format("frames").find_in_printed_frames(view)
-    if "[" in text and "]," in text:
+    if "[" in text and _ROWS.search(text):
         candidates += _format("frames").find_in_row_lists(view)
     if "<" in text:
         candidates += _format("tables").find_in_xml(view)
@@ -36,9 +39,8 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
     in_prose = find_in_prose(view, words, candidates)
     if asked:
         in_prose += list(answers.find_in_answer(view, 0, answers.REACH, asked, in_prose))
-    if ("?" in text or "please" in words) and not answers.ASKED_WORDS.isdisjoint(words):
-        starts = view.located(words, answers.ASKED_WORDS)[1]
-        in_prose += list(answers.find_in_transcript(view, starts, in_prose))
+    if "?" in text or ("\n" in text and "please" in words):
+        in_prose += list(answers.find_in_transcript(view, words, in_prose))
     if not (candidates or in_prose) and (
         PLACE_WORDS.isdisjoint(words) or SPEAKS_OF_PATIENT.isdisjoint(words)
     ):

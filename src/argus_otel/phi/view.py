@@ -4,7 +4,7 @@ import codecs
 import re
 import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterator, Set
 from functools import lru_cache, wraps
 from string import ascii_lowercase, ascii_uppercase, digits
 from typing import Any, TypeVar
@@ -26,7 +26,7 @@ _PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2{_
 _ESCAPE = re.compile(rf"""\\(?<!\\\\)(?:{_PATH}|\\*+(?:u[0-9a-fA-F]{{4}}|[bfnrt"'/]))""")
 _PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
 _ENTITIES = {"&nbsp;": " ", "&#160;": " ", "&#39;": "'", "&#x27;": "'", "&apos;": "'"}
-_ENTITY = re.compile("|".join(_ENTITIES))
+_ENTITY = re.compile(f"&(?:{'|'.join(entity[1:] for entity in _ENTITIES)})")
 _MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
 _SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_ENTITY.pattern}|{_MARK.pattern}")
 _SHORTENED_IN_ASCII = re.compile(
@@ -70,9 +70,9 @@ def offsets(part: str, text: str) -> Iterator[int]:
         start = text.find(part, start + len(part))
 
 
-def located(words: list[str], wanted: Container[str], spaced: str) -> tuple[list[str], list[int]]:
+def located(words: list[str], wanted: Set[str], spaced: str) -> tuple[list[str], list[int]]:
     """The wanted among the words of `spaced`, and their offsets."""
-    words, offset = [word for word in words if word in wanted], -1
+    words, offset = list(filter(wanted.__contains__, words)), -1
     return words, [offset := spaced.find(f" {word} ", offset + 1) for word in words]
 
 
@@ -131,7 +131,7 @@ class View:
         self._letters = self.spaced(LETTERS)
         return list(filter(wanted.__contains__, self._letters.split()))
 
-    def located(self, words: list[str], wanted: Container[str]) -> tuple[list[str], list[int]]:
+    def located(self, words: list[str], wanted: Set[str]) -> tuple[list[str], list[int]]:
         """The wanted among what `words` gave, and their offsets."""
         return located(words, wanted, self._letters)
 

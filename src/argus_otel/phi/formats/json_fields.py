@@ -31,6 +31,9 @@ _KEYS = re.compile(f"[\"']{_KEY}")
 # It opens with one class of characters, which lets the search skip ahead.
 _TOKEN = re.compile(rf"""["'{{}}\[\]](?:(?<=["']){_KEY}\s*+(?:{_SCALAR}|)|(?<!["']))""")
 _ITEM = re.compile(rf"[\s,]*+{_SCALAR}")
+_VALUE_KEYS = terms("value Value answer")
+_VALUE = re.compile(rf"""["'](?:{"|".join(_VALUE_KEYS)})["']\s{{0,8}}+:\s*+{_SCALAR}""")
+_FIELD_NAME = re.compile(r"""(?i:key|field|label|name|question|type)["']\s*+:\s*+["']([^"'\n]{1,64})""")
 _SPACED_NAME = re.compile(r"""name["']\s*:\s*(?:["'][a-z'.,-]+ |[\[{](?!\s*["'](?:type|description)))""")
 
 # Keys that mean something only under a parent key, as in FHIR's data types.
@@ -55,10 +58,7 @@ _ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
 _OPERATIONS = terms("add associate create delete disassociate find get list lookup remove search update")
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
-_NAMING_KEYS = ("key", "field", "label", "name", "Key", "Name", "field_name", "fieldName", "question", "type")
-_VALUE_KEYS = terms("value Value answer")
-_FIELD_NAME = re.compile(rf"""["'](?:{"|".join(_NAMING_KEYS)})["']\s*:\s*["']([^"'\n]{{1,64}})""")
-_TELLING_IN_CONTEXT = terms("id display system url answer").union(_NAMING_KEYS, *_UNDER_PARENT.values())
+_TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
 
 
 class _Object(Struct):
@@ -73,7 +73,11 @@ class _Object(Struct):
 
 def find_in_json(view: View) -> Iterator[Candidate]:
     text = view.text
-    if not ('"resourceType":' in text or _has_telling_key(text) or _SPACED_NAME.search(view.lower)):
+    is_fhir = '"resourceType":' in text
+    keys = set() if is_fhir else set(_KEYS.findall(text))
+    if not _VALUE_KEYS.isdisjoint(keys):
+        yield from _named_values(view)
+    if not (is_fhir or any(map(_is_telling, keys)) or _SPACED_NAME.search(view.lower)):
         return
     stack, key, key_end = [_Object("", "")], "", -1
     for token in _TOKEN.finditer(text):
@@ -99,11 +103,15 @@ def find_in_json(view: View) -> Iterator[Candidate]:
         yield from _in_object(view, unclosed)
 
 
-def _has_telling_key(text: str) -> bool:
-    keys = set(_KEYS.findall(text))
-    return any(map(_is_telling, keys)) or (
-        not _VALUE_KEYS.isdisjoint(keys) and any(map(label_of_key, _FIELD_NAME.findall(text)))
-    )
+def _named_values(view: View) -> Iterator[Candidate]:
+    """As in {"key": "mrn", "value": "998877"}."""
+    for pair in _VALUE.finditer(view.text):
+        before = view.text[max(0, pair.start() - 200) : pair.start()].rpartition("{")[2]
+        after = view.text[pair.end() : pair.end() + 200].partition("}")[0]
+        value, start, end = view.trimmed(*pair.span(pair.lastindex or 0))
+        for label in map(label_of_key, _FIELD_NAME.findall(before + after)):
+            if label and value and fits(label.kind, value):
+                yield Candidate(start, end, label.kind, label.weight, "json_pair")
 
 
 def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
@@ -136,8 +144,6 @@ def _label(record: _Object, siblings: dict[str, str], key: str) -> Label | None:
         return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else ONLY_IN_CASE)
     if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
         return label_of_key(siblings["url"])
-    if key in _VALUE_KEYS:  # {"key": "mrn", "value": "998877"}
-        return next(filter(None, (label_of_key(siblings.get(name, "")) for name in _NAMING_KEYS)), None)
     if label := label_of_key(key):
         return label
     if key.lower() == "id":
@@ -156,9 +162,14 @@ def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: s
     role = _role(key)
     if key.lower() != "name" and role not in (_PATIENT, _PROVIDER):
         return None
-    value = View(view.text[start:end][:200].replace("_", " "))
-    name = read_name(value, 0) or read_unusual_name(value, 0)
-    if name and name.end >= end - start - 1 and any(word.distinct for word in name.words):
+    if (
+        "_" in view.text[start:end] and view.shape[start] == "A"
+    ):  # "Ada_Okafor", as a message's name is written
+        view, start, end = View(view.text[start:end].replace("_", " ")), 0, end - start
+    name = read_name(view, start) or (
+        read_unusual_name(view, start) if view.shape[start : start + 1] == "A" else None
+    )
+    if name and name.end >= end - 1 and any(word.distinct for word in name.words):
         if role == _PROVIDER:
             return Label("NAME", LIKELY)
         if sibling_kinds & {"DOB", "MRN", "SSN"} or (role == _PATIENT and key != "subject"):
@@ -188,9 +199,7 @@ def _parent(key: str) -> str:
 @lru_cache(maxsize=1024)
 def _matters(key: str) -> bool:
     """Whether its value can be an identifier, or say what a sibling's is."""
-    return (
-        _is_telling(key) or not _TELLING_IN_CONTEXT.isdisjoint((key, key.lower())) or key.startswith("value")
-    )
+    return _is_telling(key) or key.lower() in _TELLING_IN_CONTEXT or key.startswith("value")
 
 
 @lru_cache(maxsize=1024)

@@ -69,14 +69,15 @@ def _labels_in(words: list[str]) -> Iterator[Label]:
                 yield Label(label.kind, HIGH_IN_CASE)
 
 
-def find_in_transcript(view: View, starts: list[int], found: list[Candidate]) -> Iterator[Candidate]:
-    """`starts` are the offsets of the text's `ASKED_WORDS`. An answer ends with its line."""
+def find_in_transcript(view: View, words: list[str], found: list[Candidate]) -> Iterator[Candidate]:
+    """`words` are from `View.words`, and include all that are in `ASKED_WORDS`. An answer ends with its line."""
     done = 0
     in_order: list[Candidate] = []
-    for start in starts:
+    for start in view.located(words, ASKED_WORDS)[1]:
         if start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
             done = question.end()
-            if labels := asked_for(view.before(start, 120).rpartition("\n")[2] + question[0]):
+            line = view.before(start, 120).rpartition("\n")[2] + question[0]
+            if ("?" in line or "please" in line) and (labels := asked_for(line)):
                 speaker = _SPEAKER.match(view.lower, done)
                 first = speaker.end() if speaker else done
                 end = first + len(view.lower[first : first + REACH].partition("\n")[0])

@@ -51,7 +51,7 @@ _BEFORE_TITLE = re.compile(
     r"""(?:(?:poem|song|book|novel|film|movie|album|game) (?:named|called)|titled) ['"]?$"""
 )
 _BEFORE_EPONYM = (" a ", " an ", "positive ", "negative ")  # "an Austin Flint rumble"
-_CAPITALISED_PAIR = re.compile(r"A(?<![\w'-]A)(?:a|'Aa)[aA'-]{0,30}+(?= (?:A|aaa? (?:A|aaa? A)))")
+_CAPITALISED_PAIR = re.compile(r"A(?<![aA0_'-]A)(?:a|'Aa)[aA'-]{0,30}+(?= (?:A|aaa? (?:A|aaa? A)))")
 _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
 
 

@@ -52,8 +52,8 @@ _CALL_CUE = re.compile(
 def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
     """Each word with digits is found from its first digit, then widened to the letters before it."""
     shape = view.shape
-    last: Candidate | None = None
-    plural = False
+    first: Candidate | None = None  # of a list of labelled ids, which ends at `listed`
+    listed = 0
     for tail in _ID_TAIL.finditer(shape):
         digit, end = tail.span()
         window = digit - 24 if digit > 24 else 0
@@ -67,21 +67,18 @@ def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
             is_quantity = QUANTITY.match(view.lower, end) and not shape.startswith(".00.0", end)
             if is_quantity:
                 continue
-            if (
-                last
-                and _LIST_GAP.fullmatch(view.lower, last.end, start)
-                and _is_alike(view, last, start, end, plural)
-            ):
-                yield (last := Candidate(start, end, last.kind, last.weight, last.rule))
+            if first and _LIST_GAP.fullmatch(view.lower, listed, start) and _goes_on(view, first, start, end):
+                listed = end
+                yield Candidate(start, end, first.kind, first.weight, first.rule)
             elif candidate := _id(view, start, value):
                 yield candidate
-                if candidate.rule == "labelled_id":
-                    last, plural = candidate, view.before(start, 12).rstrip(_AFTER_LABEL).endswith("s")
+                first, listed = candidate if candidate.rule == "labelled_id" else None, candidate.end
 
 
-def _is_alike(view: View, last: Candidate, start: int, end: int, plural: bool) -> bool:
-    """Whether it goes on with a list: "MRNs: 998877, 1122334" does, and "MRN 998877, 99213" does not."""
-    return plural or view.shape[start:end] == view.shape[last.start : last.end]
+def _goes_on(view: View, first: Candidate, start: int, end: int) -> bool:
+    """A list goes on in "MRNs: 998877, 1122334", and not in "MRN 998877, 99213"."""
+    plural = view.before(first.start, 12).rstrip(_AFTER_LABEL).endswith("s")
+    return plural or view.shape[start:end] == view.shape[first.start : first.end]
 
 
 def _id(view: View, start: int, value: str) -> Candidate | None:

@@ -64,9 +64,10 @@ def find_in_prose(view: View, words: list[str], fields: list[Candidate]) -> list
     if "0" in view.shape:
         found += find_numbers(view)
         found += find_ids(view, sure)
-        if "(" in view.text and "(0000," in view.shape:
+        if "00000" in view.shape:
+            found += addresses.find_zip_codes(view)
+        if "(0000," in view.shape:
             found += dates.find_constructed(view)
-        found += addresses.find_zip_codes(view)
     found += find_internet(view)
     return found
 
