@@ -15,6 +15,7 @@ ANSWERS = [
     ("What is your social security number?", "536904271", "[SSN]"),
     ("And the last four of your social?", "sure, 4271", "sure, [SSN]"),
     ("Thanks. What is your date of birth?", "March 14, 2001", "[DOB]"),
+    ("Your DOB and MRN, please?", "3/14/2001 998877", "[DOB] [MRN]"),
     ("DOB?", "03142001", "[DOB]"),
     ("What is your zip code?", "45402", "[ZIP]"),
     ("What's your phone number?", "6175550142", "[PHONE]"),

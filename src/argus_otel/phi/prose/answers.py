@@ -28,7 +28,9 @@ _ASKS = re.compile(r"\?|:\s*$")
 _WANTS_HELP = re.compile(r"what(?: is|'s) an? |\b(?:why|how|where|my)\b")
 _ASKS_WHO = re.compile(r"whom? (?:am i|i'm|i am) (?:speaking|talking|chatting)")
 _ENDS_QUESTION = re.compile(r"[^\n\d\0?]{0,120}+(?:\?|(?<=\.)(?=\n)|(?<=\.\r))[\s*]{0,8}+")
-_SPEAKER = re.compile(r"(?:[\[(]?\d\d?:[\d:]{2,5}[\])]? )?(?:\[[\w ]{1,24}\]:?|\**[a-z][\w .]{0,24}:\**)\s*")
+_SPEAKER = re.compile(
+    r"(?:[\[(]?\d\d?:[\d:]{2,5}[\])]? )?(?:\[[\w ]{1,24}\]:?|\**[a-z][a-z_ .]{0,24}\d?:\**)\s*"
+)
 _NUMBER = re.compile(r"(?<![\w$.,/:-])(?:[a-z]{1,5}-?)?\d[a-z\d]*+(?:[ ./-]\d++\b(?![/:]| ?y)|-[a-z\d]++)*+")
 _FILLERS = "sure yes yeah ok okay hi hello um uh oh and it's its it is this i'm i am my name name's that's"
 _CLAUSE = re.compile(
@@ -101,10 +103,8 @@ def find_in_answer(
             yield Candidate(candidate.start, candidate.end, *label, "answer")
     if label := asked.get("NAME"):
         yield from (Candidate(*span, *label, "answer") for span in _names(view, start, end))
-    for number in _NUMBER.finditer(view.lower, start, end):
-        inside = [c for c in shaped if c.start <= number.start() < c.end]
-        if any(c.kind in asked or c.kind != "PHONE" for c in inside) or is_example(view, number.start()):
-            continue
+    taken = sorted((c.start, c.end) for c in shaped if c.kind in asked or c.kind != "PHONE")
+    for number in _numbers(view, start, end, taken):
         before = view.lower[start : number.start()]
         fitting = [label for label in labels if _fits(label.kind, number[0])]
         if fitting and not _is_something_else(view, number, before):
@@ -113,9 +113,17 @@ def find_in_answer(
             yield Candidate(*number.span(), kind, weight if direct else LIKELY, "answer")
 
 
+def _numbers(view: View, start: int, end: int, taken: list[tuple[int, int]]) -> Iterator[re.Match[str]]:
+    """Those between the spans that are taken: "3/14/2001 998877" is a date and a number."""
+    for first, last in [*taken, (end, end)]:
+        yield from _NUMBER.finditer(view.lower, start, first)
+        start = max(start, last)
+
+
 def _is_something_else(view: View, number: re.Match[str], before: str) -> bool:
     return bool(
         QUANTITY.match(view.lower, number.end())
+        or is_example(view, number.start())
         or TOLL_FREE.match(number[0])
         or CODE_CUE.search(before[-24:].replace("zip code", ""))
         or (len(number[0]) == 4 and before.endswith((" in ", "since ")) and number[0][:2] in ("19", "20"))
