@@ -110,6 +110,8 @@ class App:
                 await self.call_async(n)
 
         await asyncio.gather(*(task(numbers[start::TASKS]) for start in range(TASKS)))
+        gc.collect()  # a stream that is collected while the loop closes cannot be closed, with or without us
+        await asyncio.sleep(0.5)
 
     def serve(self, numbers):
         """Half on threads and half on asyncio tasks, at the same time."""
