@@ -8,8 +8,6 @@ from functools import partial
 from io import BytesIO
 from typing import Any
 
-from wrapt import ObjectProxy
-
 from argus_otel.clients.call import Call
 from argus_otel.clients.tap import Tap
 from argus_otel.errors import contained
@@ -98,33 +96,35 @@ def _hook_closers(response: Any, tap: Tap) -> None:
         setattr(response, name, partial(close, name))
 
 
-class _TappedContent(ObjectProxy):  # type: ignore[misc]
+class _TappedContent:
     """aiohttp's reader has slots, so it cannot take hooks. Only the SDK ever sees this."""
 
     def __init__(self, content: Any, tap: Tap) -> None:
-        super().__init__(content)
-        self._self_tap = tap
-        self._self_lines: AsyncIterator[bytes] | None = None
-        self._self_body: BytesIO | None = None
+        self._content = content
+        self._tap = tap
+        self._lines: AsyncIterator[bytes] | None = None
+        self._body: BytesIO | None = None
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._content, name)
 
     def iter_any(self) -> AsyncIterator[bytes]:
-        chunks: AsyncIterator[bytes] = self._self_tap.aread(self.__wrapped__.iter_any())
-        return chunks
+        return self._tap.aread(self._content.iter_any())
 
     async def iter_chunks(self) -> AsyncIterator[tuple[bytes, bool]]:
         async for chunk in self.iter_any():
             yield chunk, False
 
     async def readline(self, **_limits: Any) -> bytes:
-        self._self_lines = self._self_lines or self._lines()
-        return await anext(self._self_lines, b"")
+        self._lines = self._lines or self._lines()
+        return await anext(self._lines, b"")
 
     async def _lines(self) -> AsyncIterator[bytes]:
-        async for chunk in self._self_tap.aread(aiter(self.__wrapped__)):
+        async for chunk in self._tap.aread(aiter(self._content)):
             for line in chunk.splitlines(keepends=True):
                 yield line
 
     async def read(self, size: int = -1) -> bytes:
-        if self._self_body is None:
-            self._self_body = BytesIO(b"".join([chunk async for chunk in self.iter_any()]))
-        return self._self_body.read(size)
+        if self._body is None:
+            self._body = BytesIO(b"".join([chunk async for chunk in self.iter_any()]))
+        return self._body.read(size)
