@@ -116,10 +116,10 @@ class _TappedContent:
             yield chunk, False
 
     async def readline(self, **_limits: Any) -> bytes:
-        self._lines = self._lines or self._lines()
+        self._lines = self._lines or self._read_lines()
         return await anext(self._lines, b"")
 
-    async def _lines(self) -> AsyncIterator[bytes]:
+    async def _read_lines(self) -> AsyncIterator[bytes]:
         async for chunk in self._tap.aread(aiter(self._content)):
             for line in chunk.splitlines(keepends=True):
                 yield line
