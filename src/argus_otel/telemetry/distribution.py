@@ -14,7 +14,7 @@ from opentelemetry.trace import INVALID_SPAN_CONTEXT, NonRecordingSpan, SpanCont
 from argus_otel.errors import contained
 from argus_otel.telemetry import background
 from argus_otel.telemetry.sdk_internals import record_many
-from argus_otel.telemetry.tally import Labels
+from argus_otel.telemetry.tally import Labels, as_attributes
 
 _MAX_PENDING = 4096
 
@@ -46,8 +46,7 @@ class Distribution:
                 labels, value, span_context = self._pending.popleft()
                 series[labels].append((value, span_context))
             for labels, entries in series.items():
-                pairs = zip(self._label_names, labels, strict=True)
-                attributes = {name: label for name, label in pairs if label is not None}
+                attributes = as_attributes(self._label_names, labels)
                 values = [value for value, _ in entries]
                 # The largest goes the ordinary way, so that it can become an exemplar.
                 largest = values.index(max(values))

@@ -19,7 +19,7 @@ from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.telemetry import semconv
 from argus_otel.telemetry.call_metrics import PLACE
 from argus_otel.telemetry.logs_api import Logger
-from argus_otel.telemetry.tally import Labels, tally
+from argus_otel.telemetry.tally import Labels, as_attributes, tally
 
 EVALUATION = "argus.groundedness.model"
 """The name of the score's histogram, and of the evaluation in its event."""
@@ -149,7 +149,7 @@ class ModelCheck:
         return self._judge
 
     def _record(self, score: float, job: _Job) -> None:
-        labels = {name: value for name, value in zip(PLACE, job.place, strict=True) if value is not None}
+        labels = as_attributes(PLACE, job.place)
         self._scores.record(score, labels)
         self._logger.emit(
             event_name=semconv.EVALUATION_EVENT,

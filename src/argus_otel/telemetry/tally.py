@@ -13,6 +13,10 @@ OVERFLOW = "_other"
 Labels = tuple[str | None, ...]
 
 
+def as_attributes(label_names: tuple[str, ...], labels: Labels) -> dict[str, str]:
+    return {name: value for name, value in zip(label_names, labels, strict=True) if value is not None}
+
+
 class Tally:
     """A monotonic counter that the SDK reads at each collection.
 
@@ -38,8 +42,7 @@ class Tally:
 
     def observe(self, _options: CallbackOptions) -> Iterator[Observation]:
         for labels, total in self._totals.copy().items():
-            pairs = zip(self._label_names, labels, strict=True)
-            yield Observation(total, {name: value for name, value in pairs if value is not None})
+            yield Observation(total, as_attributes(self._label_names, labels))
 
 
 _tallies: WeakKeyDictionary[Meter, dict[str, Tally]] = WeakKeyDictionary()
