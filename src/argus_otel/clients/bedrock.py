@@ -79,4 +79,5 @@ def _watch_body(call: Call, raw: Any, body: Any) -> None:
     if hasattr(raw, "read_chunked"):
         hook_read(raw, tap)
     if tap.changes_bytes:
+        # Restored, it has another length. Older aiobotocore keeps that under the second name.
         body._content_length = body._self_content_length = None

@@ -111,7 +111,9 @@ def _give_up(observer: Observer, sdk: SDK) -> None:
         raise errors.PHIBlockedError(f"argus-otel did not send this request: {problem}")
 
     left = list(filter(_find, (*sdk.points, *sdk.doors)))
-    for door in left if all(map(_find, sdk.doors)) and left else (*left, *filter(_find, sdk.last_doors)):
+    if not (left and all(map(_find, sdk.doors))):
+        left += filter(_find, sdk.last_doors)
+    for door in left:
         _wrap(observer, door, refuse)
 
 

@@ -17,7 +17,7 @@ class RunsConfig(Struct, frozen=True, kw_only=True):
     ignore: tuple[str, ...] = ()
     escalation: tuple[str, ...] = ()
     peers: tuple[str, ...] | None = None
-    """Hosts that carry on this service's runs. An empty list says that nothing does; see `peers.py`."""
+    """Hosts that carry on this service's runs. An empty list says that nothing does."""
     idle_seconds: _Seconds = 600
     """How long a conversation waits for its next call, and a trace for its missing spans."""
     settle_seconds: _Seconds = 10
