@@ -1,7 +1,7 @@
-"""A cache for the request path, where even cachetools' bookkeeping and its lock would show."""
+"""Caches for the request path. They take no lock, which would show in its time and could be left held by a fork."""
 
-from collections.abc import Hashable
-from typing import Generic, TypeVar
+from collections.abc import Callable, Hashable
+from typing import Any, Generic, TypeVar
 
 V = TypeVar("V")
 
@@ -36,3 +36,14 @@ class Cache(Generic[V]):
         self._old.pop(key, None)
         if entry := self._young.pop(key, None):
             self._bytes -= entry[1]
+
+
+class lazy(Generic[V]):
+    """`functools.cached_property` without the lock that all threads share in Python 3.11, and a fork inherits."""
+
+    def __init__(self, compute: Callable[[Any], V]) -> None:
+        self._compute = compute
+
+    def __get__(self, instance: object, owner: type) -> V:
+        value = instance.__dict__[self._compute.__name__] = self._compute(instance)
+        return value

@@ -5,11 +5,11 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from functools import cached_property
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
 
+from argus_otel.cache import lazy
 from argus_otel.config import Config, check_choice, read_config
 from argus_otel.errors import SettingsError
 
@@ -52,7 +52,7 @@ class Settings:
         message = f"{purpose}:{value}".encode(errors="surrogatepass")
         return blake2b(message, digest_size=12, key=self._hash_key).hexdigest()
 
-    @cached_property
+    @lazy
     def _hash_key(self) -> bytes:
         return blake2b(self.key).digest()  # BLAKE2 takes no key over 64 bytes
 

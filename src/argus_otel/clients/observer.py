@@ -1,8 +1,8 @@
 """What all calls of one `instrument()` share. The heavy parts load with the first call."""
 
-from functools import cached_property
 from typing import TYPE_CHECKING
 
+from argus_otel.cache import lazy
 from argus_otel.prices import Prices
 from argus_otel.telemetry.runtime import Runtime
 
@@ -17,13 +17,13 @@ class Observer:
         self.settings = runtime.settings
         self.prices = Prices(runtime.settings.config.prices)
 
-    @cached_property
+    @lazy
     def gate(self) -> "Gate":
         from argus_otel.phi.gate import Gate
 
         return Gate(self.settings)
 
-    @cached_property
+    @lazy
     def scoring(self) -> "CallScoring":
         from argus_otel.telemetry.scoring import CallScoring
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from datetime import timedelta
 from typing import Literal
 
+from argus_otel.cache import lazy
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness import diagnoses, doses, totals
 from argus_otel.garvis.groundedness.flips import places
-from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
@@ -207,7 +207,7 @@ class Facts:
         moved = [day + timedelta(sign * days) for days in self._spans for sign in (1, -1)]
         return bool(self._evidence.given({f"{other.month}/{other.day}" for other in moved}))
 
-    @Lazy
+    @lazy
     def _spans(self) -> list[int]:
         coded = self._evidence.words.coded
         day, before = encode("day"), encode("before")
@@ -219,15 +219,15 @@ class Facts:
             if encode(str(count)) + unit in coded
         ]
 
-    @Lazy
+    @lazy
     def _series(self) -> list[Sequence[float]]:
         return [row for _, row in self._evidence.series]
 
-    @Lazy
+    @lazy
     def _pools(self) -> list[set[int]]:
         return totals.pools(self._evidence.series)
 
-    @Lazy
+    @lazy
     def _has_procedure_code(self) -> bool:
         visits = (part for row in self._series for part in row if 99_200 < part < 99_500)
         return any(visits) or any(

@@ -11,9 +11,8 @@ from typing import Any, NamedTuple, TypeVar
 
 from xxhash import xxh3_128_intdigest
 
-from argus_otel.cache import Cache
+from argus_otel.cache import Cache, lazy
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness.lazy import Lazy
 from argus_otel.garvis.groundedness.material import has_material
 from argus_otel.garvis.groundedness.polarity import firm, unset_fields, with_polarity
 from argus_otel.garvis.groundedness.values import find_values
@@ -61,12 +60,12 @@ class Evidence:
     def has_material(self) -> bool:
         return any(_read(has_material, text) for text in self._texts)
 
-    @Lazy
+    @lazy
     def words(self) -> Words:
         each = [_read(_read_words, text) for text in self._texts]
         return Words._make(map(".".join, zip(*each, strict=True)))
 
-    @Lazy
+    @lazy
     def values(self) -> list[Values]:
         return [_read(_read_values, text) for text in self._texts]
 

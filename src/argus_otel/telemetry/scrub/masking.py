@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from functools import cached_property, partial
+from functools import partial
 from operator import is_
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote_plus
 
+from argus_otel.cache import lazy
 from argus_otel.phi.finding import Finding, mask
 from argus_otel.settings import Settings
 from argus_otel.telemetry import recent
@@ -64,7 +65,7 @@ class Masker:
         self._found: dict[int, Sequence[Finding]] = {}
         self._any_text = Field("", Rule.TEXT, None, self.text)
 
-    @cached_property
+    @lazy
     def _finder(self) -> Finder:
         from argus_otel.telemetry.scrub.finder import Finder
 
