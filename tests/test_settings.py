@@ -46,6 +46,16 @@ def test_a_mistyped_mode_fails_closed(monkeypatch, variable, value):
     assert settings.enforcing and "did you mean" in settings.problems[0]
 
 
+def test_a_short_key_is_used_and_the_log_says_so_once(argus, monkeypatch, caplog):
+    monkeypatch.setattr("argus_otel.errors._said", set())
+    argus(phi_key="9f" * 8)
+    assert not caplog.text
+    argus(phi_key="k")
+    argus(phi_key="k")
+    assert caplog.text.count("the key is shorter than 16 bytes") == 1
+    assert (load_settings(phi_key="k").key, load_settings(phi_key="k").problems) == (b"k", ())
+
+
 def test_the_key_comes_from_a_file_without_its_line_end(tmp_path):
     (tmp_path / "key").write_text("a secret\n")
     settings = load_settings(phi_key_file=tmp_path / "key")

@@ -18,11 +18,6 @@ from argus_otel.telemetry.scrub import self_test
 from argus_otel.telemetry.scrub.masking import Masker
 from argus_otel.telemetry.scrub.scrubber import Scrubber
 
-NO_KEY = (
-    "tokenize has no key, so tokens differ between processes and restarts; "
-    "set OTEL_ARGUS_PHI_KEY or OTEL_ARGUS_PHI_KEY_FILE"
-)
-
 
 class ArgusInstrumentor(BaseInstrumentor):
     """Checks, scores and traces the model calls of this process.
@@ -84,8 +79,8 @@ def _announce(chosen: settings.Settings) -> None:
     for problem in chosen.problems:
         errors.counts["settings"] += 1
         errors.log.error("argus-otel: %s (%s until this is fixed)", problem, consequence)
-    if chosen.phi_mode == "tokenize" and not chosen.has_own_key:
-        errors.warn_once(NO_KEY)
+    if warning := chosen.key_warning:
+        errors.warn_once(warning)
 
 
 def _start_scrubbing(undo: ExitStack, chosen: settings.Settings) -> None:

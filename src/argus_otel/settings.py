@@ -25,6 +25,16 @@ _CHOICES = {  # the default comes first
 }
 _VARIABLES = [_PREFIX + name.upper() for name in (*_CHOICES, "phi_key", "phi_key_file", "config")]
 _PROCESS_KEY = secrets.token_bytes(32)
+_MIN_KEY_BYTES = 16
+
+NO_KEY = (
+    "tokenize has no key, so tokens differ between processes and restarts; "
+    "set OTEL_ARGUS_PHI_KEY or OTEL_ARGUS_PHI_KEY_FILE"
+)
+SHORT_KEY = (
+    f"the key is shorter than {_MIN_KEY_BYTES} bytes, so whoever sees a token or a case hash may guess the key and "
+    "then the value; make one with `openssl rand -hex 32`, and keep the old one for outcomes of earlier runs"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +57,13 @@ class Settings:
     @property
     def has_own_key(self) -> bool:
         return self.key is not _PROCESS_KEY
+
+    @property
+    def key_warning(self) -> str | None:
+        """A short key is still used: refusing it would stop the app, and another would change every token."""
+        if len(self.key) < _MIN_KEY_BYTES:
+            return SHORT_KEY
+        return NO_KEY if self.phi_mode == "tokenize" and not self.has_own_key else None
 
     def keyed_hash(self, purpose: str, value: str) -> str:
         message = f"{purpose}:{value}".encode(errors="surrogatepass")

@@ -45,6 +45,8 @@ def test_a_healthy_setup():
         ({"OTEL_PYTHON_DISABLED_INSTRUMENTATIONS": "redis, argus"}, "warn  the instrumentor is disabled"),
         ({"OTEL_METRICS_EXPORTER": "none"}, "warn  metrics are not exported"),
         ({"OTEL_ARGUS_PHI_MODE": "tokenize"}, "warn  tokenize has no key"),
+        ({"OTEL_ARGUS_PHI_KEY": "k"}, "warn  the key is shorter than 16 bytes"),
+        ({"OTEL_ARGUS_PHI_KEY": "9f" * 16}, "ok    a key is set"),
         ({}, "warn  anthropic 9.0.0 is an unsupported version"),
         ({}, "warn  our-deployment has no price"),
     ],
@@ -69,6 +71,12 @@ def test_a_bad_config_fails(tmp_path):
     (config := tmp_path / "argus.toml").write_text("[phi]\nalow = []")
     status, output = doctor(OTEL_ARGUS_CONFIG=str(config), OTEL_ARGUS_PHI_MODE="block")
     assert status == 1 and "did you mean 'allow'" in output and "every model call is refused" in output
+
+
+def test_a_bad_setting_shows_no_mode_as_ok():
+    status, output = doctor(OTEL_ARGUS_PHI_MODE="tokenise")
+    assert status == 1 and "did you mean 'tokenize'" in output and "PHI mode block" not in output
+    assert "note  PHI mode detect" in doctor(OTEL_ARGUS_SCRUB="of")[1]
 
 
 def test_a_failed_self_test_fails(monkeypatch):

@@ -13,7 +13,7 @@ from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from argus_otel import errors
 from argus_otel.clients.patching import client_status
-from argus_otel.instrumentor import NO_KEY, ArgusInstrumentor
+from argus_otel.instrumentor import ArgusInstrumentor
 from argus_otel.prices import Prices
 from argus_otel.settings import Settings, active_settings
 from argus_otel.telemetry.logs_api import sdk_logs
@@ -50,7 +50,9 @@ def doctor(
 
     Run it with the app's environment. It exits with 1 only for bad settings or a failed self-test.
 
-    Example: OTEL_ARGUS_PHI_MODE=tokenize argus-otel doctor --model gpt-4o
+    \b
+    Example:
+      OTEL_ARGUS_PHI_MODE=tokenize argus-otel doctor --model gpt-4o
     """
     instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
     if instrumentor.is_instrumented_by_opentelemetry:
@@ -86,8 +88,16 @@ def doctor(
 def _settings(settings: Settings) -> Iterator[Line]:
     for problem in settings.problems:
         yield Line("FAIL", problem)
-    if settings.problems and settings.enforcing:
+    if not settings.problems:
+        yield from _in_force(settings)
+    elif settings.enforcing:
         yield Line("FAIL", "every model call is refused until that is fixed")
+    else:
+        yield Line("warn", "the default stands in until that is fixed, which gives:")
+        yield from (Line("note" if level == "ok" else level, text) for level, text in _in_force(settings))
+
+
+def _in_force(settings: Settings) -> Iterator[Line]:
     switches = {
         "scrub": settings.scrub,
         "scoring": settings.scoring,
@@ -99,10 +109,10 @@ def _settings(settings: Settings) -> Iterator[Line]:
     yield Line("note", f"config file: {os.environ.get('OTEL_ARGUS_CONFIG') or 'none (OTEL_ARGUS_CONFIG)'}")
     if hosts := settings.config.phi.permitted_hosts:
         yield Line("note", f"permitted to receive PHI: {', '.join(hosts)}")
-    if settings.has_own_key:
+    if warning := settings.key_warning:
+        yield Line("warn", warning)
+    elif settings.has_own_key:
         yield Line("ok", "a key is set")
-    elif settings.phi_mode == "tokenize":
-        yield Line("warn", NO_KEY)
     else:
         yield Line(
             "note", "no key, so no case hash is emitted; set OTEL_ARGUS_PHI_KEY or OTEL_ARGUS_PHI_KEY_FILE"
