@@ -16,7 +16,7 @@ from argus_otel import (
 )
 from argus_otel.phi.known import KnownValues
 from argus_otel.telemetry import labels, recent, sdk_internals
-from tests.support.provider import Reply, error_reply
+from tests.support.provider import Reply
 
 
 @pytest.fixture
@@ -159,15 +159,15 @@ def test_calls_and_runs_end_before_any_provider_shuts_down(argus, ask, provider,
         assert len(capture.calls) == len(capture.runs) == 1
 
 
-def test_a_value_from_a_request_is_masked_without_a_cue(argus, ask, provider):
+def test_a_value_from_a_request_is_masked_without_a_cue(argus, ask):
     capture = argus()
-    provider.reply(error_reply(400, "Cannot parse 'Quillfeather' near 4471902"))
     with (
-        pytest.raises(openai.BadRequestError, match="Quillfeather"),
+        pytest.raises(ValueError, match="Quillfeather"),
         capture.tracer.start_as_current_span("work") as span,
     ):
         span.set_attribute("ref", 4471902)
         ask("Patient Zorvane Quillfeather, MRN 4471902, has a cough.")
+        raise ValueError("Cannot parse 'Quillfeather' near 4471902")
     with workflow("review Quillfeather"):
         ask(model="claude-sonnet-4-5")
     capture.finish()

@@ -1,7 +1,12 @@
+import anthropic
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from opentelemetry.exporter.otlp.proto.common.trace_encoder import encode_spans
+from opentelemetry.metrics import Observation
+from opentelemetry.sdk.metrics import MeterProvider
+from opentelemetry.sdk.metrics.export import InMemoryMetricReader
+from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import ConcurrentMultiSpanProcessor, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.export import SimpleSpanProcessor
 from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
@@ -9,9 +14,12 @@ from opentelemetry.trace import StatusCode
 
 from argus_otel.phi.detector import Detector
 from argus_otel.settings import Settings
-from argus_otel.telemetry.logs_api import LogRecord
+from argus_otel.telemetry.logs_api import LogRecord, sdk_logs
 from argus_otel.telemetry.scrub.masking import Masker
-from tests.support.provider import chat_reply
+from tests.clients.drivers import KINDS, Anthropic, OpenAIChat, drive, take
+from tests.clients.replies import Says
+from tests.support.capture import log_export
+from tests.support.provider import Reply, chat_reply, error_reply
 
 SSN = "536-90-4271"
 NOTE = f"Patient Odalys Brennan, SSN {SSN}"
@@ -240,13 +248,139 @@ def test_a_real_frameworks_content_is_dropped(argus, provider):
     assert b"cough" not in otlp(capture)
 
 
-def test_scrub_off_changes_nothing_but_anthropics_usage(argus):
+ECHO = "Cannot use:\n\n'a cough'\nfor: a cough"
+FAILURES = {
+    "json": lambda wire: error_reply(400, ECHO),
+    "text": lambda wire: Reply(ECHO.encode(), 400, "text/plain"),
+    "event": lambda wire: Reply(
+        [*wire.stream(Says("All is well with it.")).body[:2], wire.error(ECHO)],
+        content_type=wire.content_type,
+    ),
+}
+
+
+@pytest.mark.parametrize("failure", FAILURES)
+@pytest.mark.parametrize("kind", KINDS)
+def test_what_a_provider_says_in_an_error_is_dropped(argus, provider, kind, failure):
+    async def ask(driver):
+        try:
+            with capture.tracer.start_as_current_span("inner"):
+                await take(await driver.ask("Hello", stream=True))
+        except Exception as error:
+            logger.emit(body=f"failed: {error}", exception=error)
+            raise RuntimeError(f"failed: {error!r}") from error
+        pytest.skip("this SDK raises nothing for an error event")
+
+    capture = argus()
+    logger = capture.logger_provider.get_logger("app")
+    provider.reply(FAILURES[failure](kind.wire))
+    with pytest.raises(RuntimeError), capture.tracer.start_as_current_span("outer"):
+        drive(kind(False), provider.url, ask)
+    assert b"cough" not in otlp(capture)
+    [outer] = [span for span in capture.spans if span.name == "outer"]
+    trace = outer.events[0].attributes["exception.stacktrace"]
+    assert "raise RuntimeError(" in trace and trace.endswith("RuntimeError: [PROVIDER_TEXT]")
+
+
+def test_a_providers_status_stays_and_capture_keeps_its_words(argus, provider):
+    def status(**settings):
+        capture = argus(**settings)
+        provider.reply(error_reply(400, NOTE))
+        with pytest.raises(Exception, match="400"), capture.tracer.start_as_current_span("work"):
+            drive(OpenAIChat(False), provider.url, lambda driver: driver.ask("Hello", stream=False))
+        return next(span.status.description for span in capture.spans if span.name == "work")
+
+    assert status() == "BadRequestError: Error code: 400 - [PROVIDER_TEXT]"
+    assert "Patient [NAME], SSN [SSN]" in status(capture_message_content=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Error code: 400 - {'error': {'message': 'a cough'}}",
+        "400 Cannot use: a cough (path: /v1/messages, type: invalid_request_error)",
+        "400 INVALID_ARGUMENT. {'error': {'message': 'a cough'}}",
+        "An error occurred (ValidationException) when calling the Converse operation: a cough",
+        "litellm.BadRequestError: AnthropicException - a cough",
+        "status_code: 400, model_name: gpt-4o, body: {'message': 'a cough'}",
+    ],
+)
+def test_a_providers_error_is_known_in_a_plain_log_line(argus, text):
+    capture = argus()
+    capture.logger_provider.get_logger("app").emit(body=f"claim failed: {text}")
+    assert capture.logs[0].body.startswith(f"claim failed: {text[:4]}")
+    assert capture.logs[0].body.endswith(" [PROVIDER_TEXT]") and b"cough" not in otlp(capture)
+
+
+def test_other_libraries_metric_labels_are_masked_and_still_add_up(argus):
+    capture = argus()
+    meter = capture.meter_provider.get_meter("app")
+    plain = {"state": "idle", "device": "sda1", "cpu": 3, "name": "default", "http.route": "/patients/{id}"}
+    each = [plain | {"mrn": mrn, "http.target": f"/patients/{mrn}"} for mrn in ("998877", "998878")]
+    counter = meter.create_counter("pushed")
+    for labels in each:
+        counter.add(2, labels)
+    meter.create_observable_counter("pulled", [lambda _: [Observation(2, labels) for labels in each]])
+
+    for name in ("pushed", "pulled"):
+        [point] = capture.points(name)
+        assert point.attributes == plain | {"mrn": "[MRN]", "http.target": "/patients/[MRN]"}
+        assert point.value == 4
+    assert each[0]["mrn"] == "998877"
+
+
+def test_a_resource_is_masked_but_for_what_names_its_infrastructure(argus):
+    kept = {"service.name": "intake", "cloud.account.id": "536904271123", "host.ip": "93.184.216.34"}
+    resource = Resource(kept | {"patient.id": "a81f", "process.command_line": f"python job.py --ssn {SSN}"})
+    argus()
+    spans, logs, reader = (
+        InMemorySpanExporter(),
+        log_export.InMemoryLogRecordExporter(),
+        InMemoryMetricReader(),
+    )
+    tracing = TracerProvider(resource=resource, shutdown_on_exit=False)
+    tracing.add_span_processor(SimpleSpanProcessor(spans))
+    tracing.get_tracer("app").start_span("work").end()
+    logging = sdk_logs.LoggerProvider(resource, shutdown_on_exit=False)
+    logging.add_log_record_processor(log_export.SimpleLogRecordProcessor(logs))
+    logging.get_logger("app").emit(body="done")
+    MeterProvider([reader], resource, shutdown_on_exit=False).get_meter("app").create_counter("jobs").add(1)
+
+    masked = kept | {"patient.id": "[MRN]", "process.command_line": "python job.py --ssn [SSN]"}
+    for item in (
+        *spans.get_finished_spans(),
+        *logs.get_finished_logs(),
+        *reader.get_metrics_data().resource_metrics,
+    ):
+        assert dict(item.resource.attributes) == masked
+    assert resource.attributes["patient.id"] == "a81f"
+
+
+def test_scrub_off_changes_nothing(argus):
     capture = argus(scrub="off")
-    attributes = {"gen_ai.input.messages": NOTE, "gen_ai.usage.input_tokens": 5}
+    attributes = {"gen_ai.input.messages": NOTE}
     assert exported(capture, attributes) == attributes
-    assert exported(capture, attributes, "com.anthropic.sdk.python.bedrock") == {
-        "gen_ai.input.messages": NOTE
-    }
+    capture.meter_provider.get_meter("app").create_counter("jobs").add(1, attributes)
+    assert capture.total("jobs", attributes) == 1
+
+
+@pytest.mark.skipif(not hasattr(anthropic, "_tracing"), reason="this SDK has no spans")
+@pytest.mark.parametrize("stream", [False, True])
+@pytest.mark.parametrize("scrub", ["on", "off"])
+def test_anthropics_span_gives_up_its_usage_only_under_our_call(argus, provider, scrub, stream):
+    capture = argus(scrub=scrub)
+    wire, says = Anthropic.wire, Says("All is well with it.")
+    provider.reply(wire.stream(says) if stream else wire.whole(says))
+    tracing = {"tracer_provider": capture.tracer_provider}
+    with anthropic.Anthropic(base_url=provider.url, api_key="key", open_telemetry=tracing) as client:
+        list(client.messages.create(model="claude-sonnet-4-5", max_tokens=9, messages=[], stream=stream))
+    assert "anthropic.messages.create" in [span.name for span in capture.spans]
+    assert [span for span in capture.spans if "gen_ai.usage.input_tokens" in span.attributes] == capture.calls
+
+    usage = {"gen_ai.usage.input_tokens": 5}
+    assert exported(capture, usage, "com.anthropic.sdk.python") == usage
+    with capture.tracer.start_as_current_span("handle"):
+        assert exported(capture, usage, "com.anthropic.sdk.python.bedrock") == usage
 
 
 def test_any_provider_of_the_process_is_scrubbed_after_its_own_processors(argus):

@@ -7,6 +7,7 @@ import threading
 import time
 from typing import TYPE_CHECKING
 
+from argus_otel.cache import Cache
 from argus_otel.telemetry import background
 
 if TYPE_CHECKING:
@@ -16,7 +17,8 @@ if TYPE_CHECKING:
 SECONDS = 600
 VALUES = 5000
 """A value stays for 10 minutes, or until 5,000 others have come; at most twice that, which is about 5 MB."""
-_MAX_MISSES = 4096  # under 300 KB
+_MISSES_BYTES = 1 << 20
+_MISS_BYTES = 150
 
 
 class RecentValues:
@@ -29,7 +31,7 @@ class RecentValues:
     def forget(self) -> None:
         self._older: KnownValues | None = None
         self._younger: KnownValues | None = None
-        self._misses: set[int] = set()
+        self._misses: Cache[bool] = Cache(_MISSES_BYTES)
         """Hashes of texts that hold none of the values. Telemetry repeats itself."""
         self._since = time.monotonic()
 
@@ -46,18 +48,19 @@ class RecentValues:
                 self._younger = type(known)()
             news = known.beyond(self._younger)
             self._older.update(news)
-            self._misses = set()
+            self._misses = Cache(_MISSES_BYTES)
             self._younger.update(news)  # last, since another thread that sees them here returns at once
 
     def find(self, text: str) -> list[Finding]:
-        misses, older = self._misses, self._older  # in this order, so that a stale miss lands in a stale set
-        if older is None or hash(text) in misses:
+        misses, older = (
+            self._misses,
+            self._older,
+        )  # in this order, so that a stale miss lands in a stale cache
+        if older is None or misses.get(hash(text)):
             return []
         found = older.find(text)
         if not found:
-            if len(misses) >= _MAX_MISSES:
-                misses.clear()
-            misses.add(hash(text))
+            misses.keep(hash(text), True, _MISS_BYTES)
         return found
 
     def expire(self) -> None:

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,7 +12,9 @@ from opentelemetry.attributes import BoundedAttributes
 from opentelemetry.metrics import _internal as metrics_api
 from opentelemetry.sdk.metrics import Histogram, MeterProvider
 from opentelemetry.sdk.metrics._internal import _view_instrument_match as view_matches
+from opentelemetry.sdk.metrics._internal.metric_reader_storage import MetricReaderStorage
 from opentelemetry.sdk.metrics.export import PeriodicExportingMetricReader
+from opentelemetry.sdk.resources import Resource
 from opentelemetry.sdk.trace import Event, ReadableSpan, Span, SpanProcessor, TracerProvider
 from opentelemetry.sdk.trace.sampling import Sampler
 from opentelemetry.sdk.util import BoundedList
@@ -106,18 +109,18 @@ def _replace_sampler(provider: TracerProvider, old: Sampler, new: Sampler) -> No
 
 
 def before_export(
-    undo: ExitStack, on_span: Callable[[ReadableSpan], None], on_log: Callable[[Any], None]
+    undo: ExitStack, on_span: Callable[[ReadableSpan, Span], None], on_log: Callable[[Any], None]
 ) -> None:
     """Hand over each ended span and log record of every provider, before any processor sees it.
 
-    The span is the SDK's copy for the processors, made after their `_on_ending`. The app's own is untouched.
+    The first span is the SDK's copy for the processors, made after their `_on_ending`. The second is the app's.
     """
 
     def readable_span(original: Callable[[Span], ReadableSpan], span: Span) -> ReadableSpan:
         copy = original(span)
         sampler = span._sampler
         if not (type(sampler) is RecordUnsampled and span._span_processor is sampler.processor):
-            on_span(copy)
+            on_span(copy, span)
         return copy
 
     def on_emit(original: Callable[..., None], processors: object, log_record: object) -> None:
@@ -127,6 +130,33 @@ def before_export(
     intercept(undo, Span, "_readable_span", readable_span)
     intercept(undo, sdk_logs.SynchronousMultiLogRecordProcessor, "on_emit", on_emit)
     intercept(undo, sdk_logs.ConcurrentMultiLogRecordProcessor, "on_emit", on_emit)
+
+
+def before_metrics(
+    undo: ExitStack,
+    on_labels: Callable[[Mapping[str, Any], str], Mapping[str, Any]],
+    on_resource: Callable[[Resource], Resource],
+) -> None:
+    """Replace each measurement's labels, given with their scope, and each collection's resource.
+
+    Labels are replaced before they pick a series, so that series which become alike add up.
+    """
+
+    def consume(original: Callable[..., None], storage: object, measurement: Any, *args: Any) -> None:
+        if labels := measurement.attributes:
+            new = on_labels(labels, measurement.instrument.instrumentation_scope.name)
+            if new is not labels:
+                measurement = replace(measurement, attributes=new)
+        original(storage, measurement, *args)
+
+    def collect(original: Callable[..., Any], storage: object) -> Any:
+        if data := original(storage):
+            groups = [replace(group, resource=on_resource(group.resource)) for group in data.resource_metrics]
+            return replace(data, resource_metrics=groups)
+        return None
+
+    intercept(undo, MetricReaderStorage, "consume_measurement", consume)
+    intercept(undo, MetricReaderStorage, "collect", collect)
 
 
 def plain(attributes: Mapping[str, Any] | None) -> Mapping[str, Any]:
@@ -152,6 +182,10 @@ def in_place_of(old: Mapping[str, Any] | None, values: Mapping[str, Any]) -> Bou
 
 def set_name(span: ReadableSpan, name: str) -> None:
     span._name = name
+
+
+def set_resource(span: ReadableSpan, resource: Resource) -> None:
+    span._resource = resource
 
 
 def set_status(span: ReadableSpan, status: trace.Status) -> None:

@@ -76,6 +76,10 @@ _RULES = {
 }
 
 _GENAI_TRACER = re.compile(r"openinference|litellm|pydantic[-_]ai|langsmith|langfuse|logfire\.openai")
+_INFRASTRUCTURE = (
+    *("service.", "telemetry.", "deployment.", "host.", "os.", "container.", "k8s.", "cloud.", "faas."),
+    *("aws.", "azure.", "gcp.", "heroku.", "process.runtime.", "process.executable.", "process.owner"),
+)
 _CONTENT_EVENT = re.compile(r"(gen_ai|llm)\.(\w+\.message|choice|content\..*)")
 
 
@@ -86,6 +90,11 @@ def rule_of(key: str) -> Rule:
 
 def is_genai_tracer(scope: str) -> bool:
     return _GENAI_TRACER.search(scope) is not None
+
+
+def names_infrastructure(resource_key: str) -> bool:
+    """Backends tell processes apart by these, and a cloud account's number looks like a patient's."""
+    return resource_key.startswith(_INFRASTRUCTURE)
 
 
 def is_content_event(name: object) -> bool:

@@ -9,10 +9,11 @@ from operator import is_
 from typing import TYPE_CHECKING, Any, NamedTuple
 from urllib.parse import unquote_plus
 
-from argus_otel.cache import lazy
+from argus_otel.cache import Cache, lazy
 from argus_otel.phi.finding import Finding, mask
 from argus_otel.settings import Settings
 from argus_otel.telemetry import recent
+from argus_otel.telemetry.scrub import provider_errors
 from argus_otel.telemetry.scrub.keys import Rule, rule_of
 
 if TYPE_CHECKING:
@@ -20,16 +21,15 @@ if TYPE_CHECKING:
 
 UNSCANNED = "[UNSCANNED]"
 MAX_DEPTH = 32
-_MAX_TEXTS = 20_000  # about 2 MB of hashes; no text is kept
-_MAX_FIELDS = 2048  # about 1 MB, of keys that hold no identifier
+_FOUND_BYTES = 4 << 20  # of hashes and findings; no text is kept
+_FIELDS_BYTES = _PLANS_BYTES = 1 << 20  # of keys that hold no identifier
+_ENTRY_BYTES = 170
 _MAX_KEY_LENGTH = 200
-_MAX_CACHED_FINDINGS = 1
 _SHORTEST_NUMBER = 10_000
 _OUR_PREFIXES = ("argus.", "gen_ai.", "server.", "code.")
 
 # Reading an enum's member costs as much as all else that most attributes need.
-_KEEP, _STRUCTURAL = Rule.KEEP, Rule.STRUCTURAL
-_CONTENT, _TRACERS_CONTENT = Rule.CONTENT, Rule.TRACERS_CONTENT
+_STRUCTURAL, _CONTENT, _TRACERS_CONTENT = Rule.STRUCTURAL, Rule.CONTENT, Rule.TRACERS_CONTENT
 
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]{0,30}://)(?:[^/#]*@)?([^/#]*)")
 _BARE_ID = re.compile(r"/(?:[0-9]{4,12}|[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12})(?![^/])")
@@ -53,16 +53,20 @@ class Field(NamedTuple):
         return self.rule in (Rule.CONTENT, Rule.TRACERS_CONTENT)
 
 
+_Plan = list[tuple[str, Field, Rule]]
+"""Of one set of keys, those whose values must be looked at."""
+
+
 class Masker:
     def __init__(self, settings: Settings) -> None:
         self._config = config = settings.config.phi
         self._built_in_rules_only = not (
             config.known or config.patterns or config.recognizers or config.allow
         )
-        self._fields: dict[str, Field] = {}
-        self._ours: set[str] = set()
-        """Keys whose values, on our own spans, only we make."""
-        self._found: dict[int, Sequence[Finding]] = {}
+        self._keeps_content = settings.capture_content
+        self._fields: Cache[Field] = Cache(_FIELDS_BYTES)
+        self._plans: Cache[_Plan] = Cache(_PLANS_BYTES)
+        self._found: Cache[Sequence[Finding]] = Cache(_FOUND_BYTES)
         self._any_text = Field("", Rule.TEXT, None, self.text)
 
     @lazy
@@ -73,8 +77,8 @@ class Masker:
 
     def plant(self, key: str, canary: str) -> None:
         """Have the canary masked without loading the detector, which would slow the app's start."""
-        self._fields[key] = self._any_text._replace(key=key)
-        self._found[hash(canary)] = [Finding(0, len(canary), "CANARY", "high")]
+        self._fields.keep(key, self._any_text._replace(key=key), 0)
+        self._found.keep(hash(canary), [Finding(0, len(canary), "CANARY", "high")], 0)
 
     def text(self, text: str) -> str:
         found, known = self._find(text), recent.values.find(text)
@@ -103,23 +107,15 @@ class Masker:
         masks = partial(self._finder.whole, kind=kind) if kind else by_rule.get(rule, self.text)
         field = Field(key if _PLAIN_KEY.fullmatch(key) else self._key(key), rule, kind, masks)
         if field.key == key and len(key) <= _MAX_KEY_LENGTH:
-            if len(self._fields) >= _MAX_FIELDS:
-                self._fields.clear()
-                self._ours.clear()
-            self._fields[key] = field
-            if rule is _KEEP or (rule is _STRUCTURAL and key.startswith(_OUR_PREFIXES)):
-                self._ours.add(key)
+            self._fields.keep(key, field, 2 * _ENTRY_BYTES + len(key))
         return field
 
     def changes(self, attributes: Mapping[str, Any], ours: bool = False) -> dict[str, Any]:
         """The masked value of each attribute that cannot stay as it is. Content is listed, but not masked."""
         changes = {}
-        fields = self._fields
-        for key in attributes.keys() - self._ours if ours else attributes:
+        for key, field, rule in self._plan(attributes, ours):
             value = attributes[key]
-            field = fields.get(key) or self.field(key)
-            rule = field.rule
-            if (rule is _STRUCTURAL and not (type(value) is str and " " in value)) or rule is _KEEP:
+            if rule is _STRUCTURAL and not (type(value) is str and " " in value):
                 masked = value
             elif rule is _CONTENT or rule is _TRACERS_CONTENT:
                 changes[key] = masked = value
@@ -132,6 +128,25 @@ class Masker:
     def value(self, value: object) -> Any:
         """Mask a log body, or content that is kept."""
         return self._value("", self._any_text, value, 0)
+
+    def _plan(self, attributes: Mapping[str, Any], ours: bool) -> _Plan:
+        """An app's spans come in a few shapes. On ours, only we make the values of structural keys."""
+        shape = (ours, *attributes)
+        plan = self._plans.get(shape)
+        if plan is None:
+            fields = {key: self.field(key) for key in attributes}
+            plan = [
+                (key, field, field.rule)
+                for key, field in fields.items()
+                if field.key != key
+                or not (
+                    field.rule is Rule.KEEP
+                    or (ours and field.rule is _STRUCTURAL and key.startswith(_OUR_PREFIXES))
+                )
+            ]
+            if all(field.key == key for key, field in fields.items()):
+                self._plans.keep(shape, plan, _ENTRY_BYTES * len(shape) + sum(map(len, fields)))
+        return plan
 
     def _value(self, path: str, field: Field, value: object, depth: int) -> Any:
         if isinstance(value, str):
@@ -211,8 +226,7 @@ class Masker:
         found = self._found.get(hash(text))
         if found is None:
             found = self._finder.find(text) or ()
-            if len(self._found) >= _MAX_TEXTS:
-                self._found.clear()
-            if len(found) <= _MAX_CACHED_FINDINGS:
-                self._found[hash(text)] = found
+            if not self._keeps_content and (quoted := provider_errors.find(text)):
+                found = [*found, *quoted]
+            self._found.keep(hash(text), found, _ENTRY_BYTES * (1 + len(found)))
         return found
