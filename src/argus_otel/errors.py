@@ -14,6 +14,9 @@ counts: Counter[str] = Counter()
 
 _said: set[str] = set()
 
+NOT_SENT = "argus-otel did not send this request"
+"""Opens the message of every refusal."""
+
 
 class SettingsError(ValueError):
     """A setting or the config file is wrong. The message names it and what is allowed."""

@@ -4,6 +4,7 @@ import copy
 import json
 import re
 import threading
+from urllib.parse import unquote
 
 import anthropic
 import openai
@@ -389,3 +390,99 @@ def test_a_value_found_later_is_tokenized_in_earlier_turns_too(argus, provider, 
         messages.append({"role": "assistant", "content": "OK"})
 
     assert [b"orvath" in request.body for request in provider.requests] == [True, True, False, False]
+
+
+ENVELOPES = {
+    "headers": {"extra_headers": {"X-Patient-Name": NAME, "X-Team": "claims", "X-Gateway-Key": SSN[::-1]}},
+    "query": {"extra_query": {"ssn": SSN, "team": "claims", "api-version": "2024-10-21"}},
+}
+
+
+@pytest.mark.parametrize("location", ENVELOPES)
+def test_the_apps_own_headers_and_query_are_tokenized_on_every_attempt(argus, provider, client, location):
+    capture = argus(phi_mode="tokenize")
+    provider.reply(error_reply(429))
+    chat(client, "Hello", **ENVELOPES[location])
+
+    for request in provider.requests:
+        sent = unquote(f"{request.path} {request.headers}")
+        assert len(TOKEN.findall(sent)) == 1 and NAME not in sent and SSN not in sent
+        assert "claims" in sent and (SSN[::-1] in sent or "api-version=2024-10-21" in sent)
+    assert capture.calls[0].attributes["argus.phi.locations"] == (location,)
+    assert (
+        len(provider.requests),
+        capture.total("argus.phi.checks", {"argus.phi.direction": "request"}),
+    ) == (2, 1)
+
+
+def test_a_header_is_checked_beside_an_allowed_upload(argus, provider, client):
+    argus(phi_mode="tokenize", toml='phi.allow_unscanned = ["file"]')
+    with pytest.raises(PHIBlockedError, match="NAME"):
+        client.files.create(file=("batch.jsonl", b"{}"), purpose="batch", **ENVELOPES["headers"])
+    assert not provider.requests
+
+
+def test_the_headers_of_other_clients_are_tokenized_and_the_callers_stay(argus, provider):
+    import litellm
+    from google import genai
+
+    argus(phi_mode="tokenize")
+    headers = {"X-Patient-Name": NAME}
+    provider.reply(replies.Generate().whole(Says()), replies.Messages().whole(Says()))
+    with genai.Client(api_key="key", http_options={"base_url": provider.url, "headers": headers}) as gemini:
+        gemini.models.generate_content(model="gemini-2.5-flash", contents="Hello")
+    litellm.completion(
+        "anthropic/claude-sonnet-4-5",
+        user("Hello"),
+        api_base=provider.url,
+        api_key="key",
+        extra_headers=headers,
+    )
+
+    assert [bool(TOKEN.fullmatch(sent.headers["x-patient-name"])) for sent in provider.requests] == [
+        True,
+        True,
+    ]
+    assert headers["X-Patient-Name"] == NAME
+
+
+def test_a_bare_answer_is_read_by_the_question_that_the_provider_holds(argus, provider, client):
+    argus(phi_mode="tokenize")
+    provider.reply(
+        replies.Responses().whole(Says("What is your member ID?")), replies.Responses().whole(Says())
+    )
+    question = client.responses.create(model="gpt-4o", input="Is this covered?")
+    client.responses.create(model="gpt-4o", input="88412207", previous_response_id=question.id)
+    assert TOKEN.fullmatch(provider.requests[1].json["input"])
+
+
+def test_an_answer_that_is_fetched_later_is_restored(argus, provider, client):
+    argus(phi_mode="tokenize")
+    provider.reply(
+        Reply({"id": "resp_1", "status": "queued", "output": []}),
+        lambda _: replies.Responses().whole(Says(TOKEN.findall(provider.requests[0].body.decode())[0])),
+    )
+    queued = client.responses.create(model="gpt-4o", input=PROMPT, background=True)
+    assert client.responses.retrieve(queued.id).output_text == NAME
+
+
+def test_an_id_or_code_that_echoes_a_patient_is_masked(argus, provider, client):
+    capture = argus()
+    reply = chat_reply(tool_calls=[("find", {})])
+    reply.body["id"] = f"chatcmpl-{SSN}"
+    reply.body["choices"][0]["finish_reason"] = "Okonkwo"
+    reply.body["choices"][0]["message"]["tool_calls"][0]["id"] = f"call_{SSN}"
+    provider.reply(reply)
+    chat(client)
+
+    attributes = capture.calls[0].attributes
+    assert attributes["gen_ai.response.id"] == "chatcmpl-[SSN]"
+    assert attributes["gen_ai.response.finish_reasons"] == ("[NAME]",)
+    assert attributes["argus.tool_calls.ids"] == ("call_[SSN]",)
+
+
+def test_an_image_leaves_groundedness_absent_with_phi_off_too(argus, provider, client):
+    capture = argus(phi_mode="off")
+    provider.reply(chat_reply("The total is $310."))
+    chat(client, [IMAGE, {"type": "text", "text": "The bill is from the cardiology clinic."}])
+    assert "argus.garvis.groundedness" not in capture.calls[0].attributes

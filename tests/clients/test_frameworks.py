@@ -134,7 +134,31 @@ def test_the_agents_sdk_uploads_no_traces_under_enforcement(argus, provider, mod
     from agents.tracing.processors import BackendSpanExporter
     from agents.tracing.traces import TraceImpl
 
-    argus(phi_mode=mode)
+    capture = argus(phi_mode=mode)
     exporter = BackendSpanExporter(api_key="key", endpoint=provider.url)
     exporter.export([TraceImpl("SSN: 536-90-4399", None, None, None, None)])
     assert len(provider.requests) == uploads
+    assert [log.attributes["argus.phi.status"] for log in capture.logs] == [
+        "detected" if uploads else "blocked"
+    ]
+
+
+def test_the_agents_sdks_traces_of_clean_work_are_clean(argus, provider):
+    from agents.tracing import FunctionSpanData, GenerationSpanData
+    from agents.tracing.processors import BackendSpanExporter
+    from agents.tracing.spans import SpanImpl
+
+    class Unheard:
+        on_span_start = on_span_end = id
+
+    spans = []
+    for data in (
+        FunctionSpanData("look_up", '{"code": "E11.9"}', "covered"),
+        GenerationSpanData(model="gpt-4o"),
+    ):
+        spans.append(SpanImpl("trace_5f0c1d2e3a4b5c6d7e8f901234567890", None, None, Unheard(), data, None))
+        spans[-1].start()
+        spans[-1].finish()
+    capture = argus()
+    BackendSpanExporter(api_key="key", endpoint=provider.url).export(spans)
+    assert capture.total("argus.phi.checks", {"argus.phi.status": "clean"}) == len(provider.requests) == 1

@@ -2,10 +2,12 @@
 
 from typing import Any
 
-from argus_otel.clients.call import Body, Call
+from argus_otel.clients.call import Call
 from argus_otel.clients.observer import Observer
-from argus_otel.clients.transports import FILE, hook_read, watch
+from argus_otel.clients.transports import hook_read, watch
 from argus_otel.errors import contained
+from argus_otel.phi.restoring import restore_json
+from argus_otel.wire.outgoing import FILE, Body, Outgoing
 
 _SERVICES = ("bedrock-runtime", "bedrock-agent-runtime", "bedrock-agentcore")
 
@@ -43,8 +45,9 @@ def _has_content(operation: Any, outgoing: dict[str, Any]) -> bool:
 
 
 def _send(call: Call, outgoing: dict[str, Any]) -> None:
-    if (rewritten := call.send(outgoing["url"], _bytes(outgoing["body"]))) is not None:
-        outgoing["body"] = rewritten
+    if sent := call.send(Outgoing(outgoing["url"], _bytes(outgoing["body"]), outgoing["headers"])):
+        outgoing.update(url=sent.url, body=sent.body)
+        outgoing["headers"].update(sent.headers)
 
 
 def _bytes(body: Any) -> Body:
@@ -70,8 +73,9 @@ def _receive(call: Call, operation: Any, http: Any, parsed: dict[str, Any]) -> N
         elif operation.has_streaming_output:
             _watch_body(call, http.raw, parsed[operation.output_shape.serialization["payload"]])
         else:
-            call.receive(http._content, http.headers)
-            parsed.update(call.restore_parsed(parsed))
+            call.read(http._content, http.headers)
+            if pseudonyms := call.checks.pseudonyms:
+                parsed.update(restore_json(parsed, pseudonyms))
 
 
 def _watch_body(call: Call, raw: Any, body: Any) -> None:

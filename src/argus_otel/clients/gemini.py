@@ -6,12 +6,13 @@ One `generate_content` can make several billed requests, so each request is a ca
 from dataclasses import replace
 from typing import Any
 
-from argus_otel.clients.call import Call, current_call, encode
+from argus_otel.clients.call import Call, current_call
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.sdk import argument
 from argus_otel.clients.transports import receive_httpx, send_httpx, watch
 from argus_otel.errors import contained
 from argus_otel.wire import codec
+from argus_otel.wire.outgoing import Outgoing, as_body
 
 
 def request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
@@ -25,11 +26,17 @@ async def async_request(observer: Observer, wrapped: Any, _client: Any, args: An
 
 
 def attempt(_observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
-    outgoing, call = args[0], current_call.get()
-    has_body = outgoing.method.lower() not in ("get", "delete")
-    if call and has_body and (rewritten := call.send(outgoing.url, encode(outgoing.data or {}))):
-        outgoing = replace(outgoing, data=codec.decode(rewritten))
-    return wrapped(outgoing, *args[1:], **kwargs)
+    given, call = args[0], current_call.get()
+    has_body = given.method.lower() not in ("get", "delete")
+    if (
+        call
+        and has_body
+        and (sent := call.send(Outgoing(given.url, as_body(given.data or {}), given.headers)))
+    ):
+        given = replace(
+            given, url=sent.url, data=codec.decode(sent.body), headers={**given.headers, **sent.headers}
+        )
+    return wrapped(given, *args[1:], **kwargs)
 
 
 def _receive(call: Call, response: Any) -> Any:
@@ -65,10 +72,8 @@ async def async_interaction(observer: Observer, wrapped: Any, _sdk: Any, args: A
 
 def _check_interaction(call: Call, args: Any, kwargs: Any) -> None:
     """The same request object serves every attempt, so it is checked here and the attempts are counted apart."""
-    outgoing = argument(args, kwargs, 1, "request")
-    if outgoing.method not in ("GET", "DELETE"):
-        send_httpx(call, outgoing)
-        call.record.attempts = 0
+    send_httpx(call, argument(args, kwargs, 1, "request"))
+    call.record.attempts = 0
 
 
 def interaction_attempt(_observer: Observer, wrapped: Any, _hooks: Any, args: Any, kwargs: Any) -> Any:

@@ -5,11 +5,12 @@ import re
 import sys
 from typing import Any
 
-from argus_otel.clients.call import Body, Call, encode
+from argus_otel.clients.call import Call
 from argus_otel.clients.observer import Observer
-from argus_otel.clients.transports import FILE, receive_httpx
-from argus_otel.errors import PHIBlockedError
+from argus_otel.clients.transports import receive_httpx
+from argus_otel.errors import NOT_SENT, PHIBlockedError
 from argus_otel.wire import codec
+from argus_otel.wire.outgoing import FILE, Outgoing, as_body
 
 _SIGNATURE = re.compile(r"Credential=([^/]+)/\d+/([^/]+)/([^/]+)/aws4_request, SignedHeaders=([^,]+)")
 _MAX_SIGNERS = 256
@@ -42,16 +43,18 @@ def _by_name(wrapped: Any, args: Any, kwargs: dict[str, Any]) -> dict[str, Any]:
 def _send(call: Call, arguments: dict[str, Any]) -> dict[str, Any]:
     name = next((name for name in ("content", "data", "json") if arguments.get(name) is not None), "content")
     given = arguments.get(name) or b""
-    body: Body = FILE if arguments.get("files") else encode(given)
-    rewritten = call.send(str(arguments["url"]), body)
-    if rewritten is None:
+    body = FILE if arguments.get("files") else as_body(given)
+    sent = call.send(Outgoing(str(arguments["url"]), body, arguments.get("headers") or {}))
+    if sent is None:
         return arguments
-    headers = {key.lower(): value for key, value in (arguments.get("headers") or {}).items()}
+    headers = {
+        key.lower(): value for key, value in {**(arguments.get("headers") or {}), **sent.headers}.items()
+    }
     headers.pop("content-length", None)
     if signature := _SIGNATURE.search(headers.get("authorization", "")):
-        headers |= _sign_again(signature, str(arguments["url"]), headers, rewritten)
-    value = codec.decode(rewritten) if isinstance(given, dict) else rewritten
-    return arguments | {name: value, "headers": headers}
+        headers |= _sign_again(signature, sent.url, headers, sent.body)
+    value = codec.decode(sent.body) if isinstance(given, dict) else sent.body
+    return arguments | {name: value, "url": sent.url, "headers": headers}
 
 
 def _sign_again(signature: re.Match[str], url: str, headers: dict[str, str], body: bytes) -> dict[str, str]:
@@ -59,9 +62,7 @@ def _sign_again(signature: re.Match[str], url: str, headers: dict[str, str], bod
 
     *scope, names = signature.groups()
     if (signer := _signers.get(tuple(scope))) is None:
-        raise PHIBlockedError(
-            "argus-otel did not send this request: it could not be signed again once tokenized"
-        )
+        raise PHIBlockedError(f"{NOT_SENT}: it could not be signed again once tokenized")
     outgoing = AWSRequest(
         "POST", url, {name: headers[name] for name in names.split(";") if name in headers}, body
     )

@@ -108,7 +108,7 @@ def _give_up(observer: Observer, sdk: SDK) -> None:
     ) -> Any:
         if sdk.adapter == "bedrock" and not _is_bedrock(instance):
             return wrapped(*args, **kwargs)
-        raise errors.PHIBlockedError(f"argus-otel did not send this request: {problem}")
+        raise errors.PHIBlockedError(f"{errors.NOT_SENT}: {problem}")
 
     left = list(filter(_find, (*sdk.points, *sdk.doors)))
     if not (left and all(map(_find, sdk.doors))):

@@ -10,6 +10,7 @@ from argus_otel.clients.billing import Bill, bill
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.record import CallRecord
 from argus_otel.errors import contained
+from argus_otel.phi.gate import Passage
 from argus_otel.telemetry import audit, names, semconv
 from argus_otel.telemetry.call_metrics import CallMetrics
 from argus_otel.telemetry.labels import label
@@ -20,13 +21,21 @@ from argus_otel.wire.format import Format, as_json
 
 Attributes = dict[str, Any]
 
+_ECHOES = (
+    semconv.RESPONSE_ID,
+    semconv.FINISH_REASONS,
+    semconv.ERROR_TYPE,
+    names.TOOL_CALL_IDS,
+    names.TOOL_RESULT_IDS,
+)
+
 
 def report(
     observer: Observer,
     record: CallRecord,
     wire_format: Format,
     span: Span,
-    redact: Callable[[str], str] | None,
+    passage: Passage | None,
 ) -> None:
     """Each part is contained apart, so that a failure in one loses nothing else."""
     attributes = _outcome(record)
@@ -52,9 +61,11 @@ def report(
                 place=record.place,
                 span_context=ids,
             )
-    if observer.settings.capture_content and redact:
+    if passage and record.check and record.check.findings.high:
+        _mask_echoes(attributes, passage)
+    if passage and observer.settings.capture_content:
         with contained("content"):
-            attributes |= _content(record, redact)
+            attributes |= _content(record, passage.redact)
     span.update_name(f"{wire_format.operation} {record.model}".rstrip())
     add_attributes(span, attributes)
     if record.error:
@@ -134,6 +145,15 @@ def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attri
     if not record.scope.in_run and record.request.messages:
         found[names.FOLLOWS], found[names.LEADS] = links(record.request, answer, wire_format.holds_history)
     return found
+
+
+def _mask_echoes(attributes: Attributes, passage: Passage) -> None:
+    """The scrubber leaves ids and codes alone, but a server or the app may build one from a patient's."""
+    for key in _ECHOES:
+        if isinstance(value := attributes.get(key), str):
+            attributes[key] = passage.redact_echo(value)
+        elif value:
+            attributes[key] = tuple(map(passage.redact_echo, value))
 
 
 def _content(record: CallRecord, redact: Callable[[str], str]) -> Attributes:

@@ -31,8 +31,6 @@ async def async_request(observer: Observer, wrapped: Any, client: Any, args: Any
 
 def build_request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
     built = wrapped(*args, **kwargs)
-    if built.method in ("GET", "DELETE"):
-        return built
     if call := current_call.get():
         send_httpx(call.for_next_request(), built)
     else:  # a way around `request` is still no way around the check
@@ -42,6 +40,6 @@ def build_request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwa
 
 
 def process_response(_observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
-    if (call := current_call.get()) and call.record.attempts:
+    if (call := current_call.get()) and (call.record.attempts or call.checks.pseudonyms):
         receive_httpx(call, kwargs["response"])
     return wrapped(*args, **kwargs)

@@ -11,18 +11,22 @@ from typing import Any
 from argus_otel.clients.call import Call
 from argus_otel.clients.tap import Tap
 from argus_otel.errors import contained
-from argus_otel.wire.fields import Unreadable
-
-FILE = Unreadable("file", "body")
+from argus_otel.wire.outgoing import FILE, Outgoing
 
 
 def send_httpx(call: Call, request: Any) -> None:
     """Check an httpx or httpx2 request, and rewrite it in place if need be."""
+    url = str(request.url)
+    if request.method in ("GET", "DELETE"):
+        call.checks.fetch(url)
+        return
     body = getattr(request, "_content", FILE)  # a multipart or streamed body has none
-    if (rewritten := call.send(str(request.url), body)) is not None:
-        request._content = rewritten
-        request.stream = type(request.stream)(rewritten)
-        request.headers["Content-Length"] = str(len(rewritten))
+    if rewritten := call.send(Outgoing(url, body, request.headers)):
+        if rewritten.url != url:
+            request.url = type(request.url)(rewritten.url)
+        request._content = rewritten.body
+        request.stream = type(request.stream)(rewritten.body)
+        request.headers.update({**rewritten.headers, "Content-Length": str(len(rewritten.body))})
 
 
 def receive_httpx(call: Call, response: Any) -> None:

@@ -4,15 +4,14 @@ from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
-from argus_otel.errors import PHIBlockedError, report
-from argus_otel.phi.detector import active_detector
+from argus_otel.errors import NOT_SENT, PHIBlockedError, report
+from argus_otel.phi.detector import active_detector, asked_for
 from argus_otel.phi.finding import TOKEN, mask
 from argus_otel.phi.known import KnownValues
 from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.screening import Findings, Screen
 from argus_otel.phi.vault import Memory, Vault
 from argus_otel.settings import Settings
-from argus_otel.wire import codec
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.fields import Unreadable
 from argus_otel.wire.format import JSON
@@ -62,7 +61,7 @@ class Check:
                 f"content that could not be checked ({', '.join(self.unreadable_kinds)}; see phi.allow_unscanned)"
             )
         reason = f"it holds {' and '.join(reasons)} at {', '.join(self.locations)}"
-        return PHIBlockedError(f"argus-otel did not send this request: {reason}", kinds, self.locations)
+        return PHIBlockedError(f"{NOT_SENT}: {reason}", kinds, self.locations)
 
 
 @lru_cache(maxsize=256)
@@ -88,43 +87,49 @@ class Passage:
         self._permitted = _is_permitted(host, gate.settings.config.phi.permitted_hosts)
         self.known = _NOTHING_KNOWN
         self.pseudonyms: Pseudonyms | None = None
-        self.rewritten: bytes | None = None
-        """The body to send in place of the app's."""
+        self.tokenized = False
+        """The body and the envelope have been rewritten in place."""
 
-    def check_request(self, body: JSON | Unreadable, continues: str) -> Check:
-        """Under `tokenize` this also rewrites the decoded body in place."""
-        if not isinstance(body, Unreadable):
-            try:
-                return self._check_body(body, continues)
-            except Exception as error:
-                report("phi", error)
-                body, self.rewritten = Unreadable("error", "body"), None
-        return self._judge(Findings(unreadable=[body]))
+    def recall(self, reference: str) -> Memory | None:
+        earlier = self._gate.vault.recall(self._tenant, reference)
+        self.pseudonyms = earlier and earlier.pseudonyms
+        return earlier
 
-    def _check_body(self, body: JSON, continues: str) -> Check:
-        earlier = self._gate.vault.recall(self._tenant, continues) if continues else None
-        screened = self._gate.screen.request(body, earlier.known if earlier else None)
-        self.known, self.pseudonyms = screened.known, earlier.pseudonyms if earlier else None
-        check = self._judge(screened.findings())
+    def check_request(self, body: JSON | Unreadable, envelope: JSON, continues: str) -> Check:
+        try:
+            return self._check(body, envelope, self.recall(continues) if continues else None)
+        except Exception as error:
+            report("phi", error)
+            self.tokenized = False
+            return self._judge(Findings(unreadable=[Unreadable("error", "body")]), can_rewrite=False)
+
+    def _check(self, body: JSON | Unreadable, envelope: JSON, earlier: Memory | None) -> Check:
+        readable = not isinstance(body, Unreadable)
+        screened = self._gate.screen.request(body if readable else {}, earlier, envelope)
+        self.known, findings = screened.known, screened.findings()
+        if not readable:
+            findings.unreadable = [body]
+        check = self._judge(findings, can_rewrite=readable)
         if check.status != "tokenized":
             return check
         pseudonyms = Pseudonyms(self._gate.settings.key)
         if self.pseudonyms:
             pseudonyms.update(self.pseudonyms)
-        left, self.pseudonyms = screened.tokenize(pseudonyms), pseudonyms
-        self.rewritten = codec.encode(body)
+        left, self.pseudonyms, self.tokenized = screened.tokenize(pseudonyms), pseudonyms, True
         if left.kinds:
             return Check("detected", left)
-        return Check("unscanned", check.findings) if check.findings.unreadable else check
+        return Check("unscanned", findings) if findings.unreadable else check
 
-    def _judge(self, findings: Findings) -> Check:
+    def _judge(self, findings: Findings, can_rewrite: bool) -> Check:
         settings = self._gate.settings
         if settings.enforcing and not self._permitted:
             allowed = settings.config.phi.allow_unscanned
             if any(part.kind not in allowed for part in findings.unreadable):
                 return Check("blocked", findings)
             if findings.kinds:
-                return Check("blocked" if settings.phi_mode == "block" else "tokenized", findings)
+                return Check(
+                    "tokenized" if can_rewrite and settings.phi_mode == "tokenize" else "blocked", findings
+                )
         return self._observe(findings)
 
     def _observe(self, findings: Findings) -> Check:
@@ -135,10 +140,11 @@ class Passage:
     def check_answer(self, answer: Answer) -> Check:
         return self._observe(self._gate.screen.answer(answer, self.known))
 
-    def remember(self, *references: str) -> None:
-        """Keep this request's values for the request that will name one of these ids."""
-        for reference in references:
-            self._gate.vault.keep(self._tenant, reference, Memory(self.known, self.pseudonyms))
+    def remember(self, answer: Answer, conversation: str) -> None:
+        """For the request that will go on from this answer, by its id or its conversation's."""
+        memory = Memory(self.known, self.pseudonyms, asked_for(answer.text))
+        for reference in (answer.id, conversation):
+            self._gate.vault.keep(self._tenant, reference, memory)
 
     def unrestored(self, answer: Answer, sent: bytes) -> int:
         """Tokens in the answer that neither we nor the app, by sending them itself, can account for."""
@@ -148,3 +154,8 @@ class Passage:
 
     def redact(self, text: str) -> str:
         return mask(text, self._gate.screen.find(text, self.known))
+
+    def redact_echo(self, code: str) -> str:
+        """Only the request's sure values, since to the rules any id may look like a patient's."""
+        found = [finding for finding in self.known.find(code) if finding.confidence == "high"]
+        return mask(code, found) if found else code

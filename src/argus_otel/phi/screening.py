@@ -16,10 +16,11 @@ from argus_otel.phi.finding import Finding
 from argus_otel.phi.known import KnownValues, word_index
 from argus_otel.phi.labels import Label
 from argus_otel.phi.pseudonyms import Pseudonyms
+from argus_otel.phi.vault import Memory
 from argus_otel.phi.view import View
 from argus_otel.wire.codec import encode
 from argus_otel.wire.exchange import Answer
-from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, step
+from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, speaker_of, step
 from argus_otel.wire.format import JSON
 
 TEXT_CACHE_BYTES = 2_000_000
@@ -112,15 +113,17 @@ class Screen:
         self._texts: Cache[list[Finding]] = Cache(TEXT_CACHE_BYTES)
         self._histories: Cache[_Progress] = Cache(HISTORY_CACHE_BYTES)
 
-    def request(self, body: JSON, earlier: KnownValues | None) -> Screened:
-        """`earlier` holds the values of history that is not in the request."""
+    def request(self, body: JSON, earlier: Memory | None, envelope: JSON = ()) -> Screened:
+        """`earlier` stands for history that is not in the request."""
         history, rest = items(body)
-        hasher, digests = xxh3_128(seed=_SEED), []
+        rest += [(envelope, name, name) for name in envelope]
+        asked = earlier.asked if earlier else ()
+        hasher, digests = xxh3_128(repr(asked).encode(), _SEED), []
         for holder, key, name in history:
             hasher.update(encode((name, holder[key])))
             digests.append(hasher.intdigest())
         seen = next(filter(None, map(self._histories.get, reversed(digests))), None)
-        screened = Screened(history + rest, seen or _Progress())
+        screened = Screened(history + rest, seen or _Progress(asked=asked))
         if screened.progress.count < len(history):
             self._advance(screened, len(history), KnownValues())
             if seen:
@@ -128,7 +131,7 @@ class Screen:
             if len(history) > _ONE_QUESTION:
                 self._histories.keep(digests[-1], screened.progress, screened.progress.nbytes)
         if rest or earlier:
-            self._advance(screened, len(screened.parts), earlier.copy() if earlier else KnownValues())
+            self._advance(screened, len(screened.parts), earlier.known.copy() if earlier else KnownValues())
         return screened
 
     def _advance(self, screened: Screened, count: int, learnt: KnownValues) -> None:
@@ -138,8 +141,8 @@ class Screen:
         asked = before.asked
         for item in range(before.count, count):
             holder, key, name = screened.parts[item]
-            role = holder[key].get("role") if type(holder[key]) is dict else None
-            if role in ("assistant", "model"):
+            speaker = speaker_of(holder[key], name)
+            if speaker == "model":
                 said = [
                     part.text for part in screened.fields(item) if type(part) is Field and not part.is_json
                 ]
@@ -151,7 +154,7 @@ class Screen:
                 elif len(part.text) > MAX_CHARS:
                     unreadable.append(Unreadable("oversize", top + part.location))
                 else:
-                    findings, view = self._by_rules(part.text, asked if role == "user" else ())
+                    findings, view = self._by_rules(part.text, asked if speaker == "user" else ())
                     if findings:
                         learnt.learn(part.text, findings)
                     scanned.append((item, position, top + part.location, part.text, view, findings))

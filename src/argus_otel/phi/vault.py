@@ -10,6 +10,7 @@ from typing import NamedTuple
 from cachetools import TTLCache
 
 from argus_otel.phi.known import KnownValues
+from argus_otel.phi.labels import Label
 from argus_otel.phi.pseudonyms import Pseudonyms
 
 MAX_BYTES = 16_000_000
@@ -20,6 +21,8 @@ _VALUE_BYTES = 300
 class Memory(NamedTuple):
     known: KnownValues
     pseudonyms: Pseudonyms | None
+    asked: tuple[Label, ...]
+    """What the answer asked the user for."""
 
     @property
     def nbytes(self) -> int:
@@ -37,8 +40,10 @@ class Vault:
             return self._kept.get((tenant, reference))
 
     def keep(self, tenant: str | None, reference: str, memory: Memory) -> None:
-        if reference and (memory.known or memory.pseudonyms) and memory.nbytes <= MAX_BYTES:
-            with _lock:
+        with _lock:
+            if not any(memory):  # a conversation's id comes again, and its last question no longer stands
+                self._kept.pop((tenant, reference), None)
+            elif reference and memory.nbytes <= MAX_BYTES:
                 self._kept[tenant, reference] = memory
 
 

@@ -58,6 +58,10 @@ _UNREADABLE_KEYS = {
     "video": "video",
     "input_audio": "audio",
 }
+_SPEAKERS = {
+    **dict.fromkeys(("user", "user_input"), "user"),
+    **dict.fromkeys(("assistant", "model", "model_output"), "model"),
+}
 _FIELD_NAME = re.compile("[a-z][A-Za-z_]{0,39}")
 
 Holder = Any
@@ -109,12 +113,26 @@ def items(body: JSON) -> tuple[list[Item], list[Item]]:
 def fields(holder: Holder, key: Key, name: str) -> list[Field | Unreadable]:
     """The fields of one item, located from the item down."""
     found: list[Field | Unreadable] = []
-    if name in _SCHEMAS or name in _USER_JSON:
+    if name in _SCHEMAS or name in _USER_JSON or (name in ("headers", "query") and type(holder[key]) is dict):
         return [_json_field(holder, key, name, "")]
     _walk(holder, key, name, "", False, found)
     if name in _PROSE or any(type(field) is Unreadable for field in found):
         return found
     return [_json_field(holder, key, name, "")] if found else []
+
+
+def speaker_of(turn: JSON, name: str) -> str | None:
+    """`user` or `model`, for an item that one of them said."""
+    if type(turn) is not dict:
+        return "user" if name == "input" else None
+    return _SPEAKERS.get(str(turn.get("role") or turn.get("type")))
+
+
+def holds_unreadable(body: JSON | Unreadable) -> bool:
+    if isinstance(body, Unreadable):
+        return True
+    history, rest = items(body)
+    return any(type(field) is Unreadable for item in history + rest for field in fields(*item))
 
 
 def step(name: str) -> str:

@@ -52,6 +52,8 @@ class Route:
     provider: str
     model: str
     is_upload: bool
+    fetches: str
+    """The id of the stored answer that it names."""
 
 
 @lru_cache(maxsize=256)
@@ -72,4 +74,5 @@ def route(url: str) -> Route:
         provider=provider or (found.provider if found else ""),
         model=unquote("".join(model.groups(""))) if model else "",
         is_upload=path.startswith("/upload/") or "/upload/v1" in path,
+        fetches="".join(re.findall(r"/(?:responses|interactions)/([^/]+)$", path)),
     )
