@@ -22,29 +22,38 @@ _CATALOGUE_IDS = {
 }
 # Open models are left out: on a server of one's own, their list price means nothing.
 _MAKERS = {"anthropic": "claude", "google": "gemini", "openai": r"(chat)?gpt-(?!oss)|o\d|text-embedding-"}
-_CATALOGUE_KEYS = ("input", "output", "cache_read", "cache_write", "cache_write_1h")
+_CATALOGUE_UNITS = {"web_searches": "kcount"}
 
 
 class Rates(Struct, frozen=True, kw_only=True):
-    """US dollars per million tokens. Cached tokens cost as much as input unless priced apart."""
+    """US dollars per million tokens. Any kind of token costs as much as text unless priced apart."""
 
     input: Price
     output: Price = 0.0
     cache_read: Price | None = None
     cache_write: Price | None = None
     cache_write_1h: Price | None = None
+    input_audio: Price | None = None
+    output_audio: Price | None = None
+    output_image: Price | None = None
+    web_searches: Price = 0.0
+    """Per thousand."""
 
     def cost(self, usage: Usage) -> float:
-        read = self.input if self.cache_read is None else self.cache_read
         write = self.input if self.cache_write is None else self.cache_write
-        write_1h = write if self.cache_write_1h is None else self.cache_write_1h
-        return (
-            max(0, (usage.input or 0) - usage.cache_read - usage.cache_write) * self.input
-            + usage.cache_read * read
-            + (usage.cache_write - usage.cache_write_1h) * write
-            + usage.cache_write_1h * write_1h
-            + (usage.output or 0) * self.output
-        ) / 1e6
+        cached = usage.cache_read + usage.cache_write  # some tracers leave these out of the input
+        total = max(usage.input or 0, cached) * self.input + (usage.output or 0) * self.output
+        for part, its_rate, rate_of_whole in (
+            (usage.cache_read, self.cache_read, self.input),
+            (usage.cache_write, self.cache_write, self.input),
+            (usage.cache_write_1h, self.cache_write_1h, write),
+            (usage.input_audio, self.input_audio, self.input),
+            (usage.output_audio, self.output_audio, self.output),
+            (usage.output_image, self.output_image, self.output),
+        ):
+            if part and its_rate is not None:
+                total += part * (its_rate - rate_of_whole)
+        return total / 1e6 + usage.web_searches * self.web_searches / 1e3
 
 
 class Prices:
@@ -81,8 +90,9 @@ def _list_prices(provider: str, url: str, model: str, tier: str, _hour: int) -> 
     if listed is None:
         return []
     price = listed.get_prices(datetime.now(UTC), {"service_tier": tier} if tier else None)
+    listed_as = {key: f"{key}_{_CATALOGUE_UNITS.get(key, 'mtok')}" for key in Rates.__struct_fields__}
     given = {
-        key: value for key in _CATALOGUE_KEYS if (value := getattr(price, f"{key}_mtok", None)) is not None
+        key: value for key, name in listed_as.items() if (value := getattr(price, name, None)) is not None
     }
     if "input" not in given:
         return []

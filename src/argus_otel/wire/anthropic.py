@@ -54,6 +54,7 @@ def _read_usage(usage: JSON, draft: Draft) -> None:
     draft.bill(
         output=usage.get("output_tokens"),
         cache_write_1h=(usage.get("cache_creation") or {}).get("ephemeral_1h_input_tokens"),
+        web_searches=(usage.get("server_tool_use") or {}).get("web_search_requests"),
     )
 
 

@@ -48,6 +48,11 @@ class Usage(Struct, kw_only=True, gc=False):
     cache_write_1h: int = 0
     """The part of `cache_write` that is kept for an hour, at a higher price."""
     reasoning: int = 0
+    input_audio: int = 0
+    """This and the next two are parts that have prices of their own. Cached tokens are not among them."""
+    output_audio: int = 0
+    output_image: int = 0
+    web_searches: int = 0
 
 
 class Answer(Struct, kw_only=True):

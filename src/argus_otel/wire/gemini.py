@@ -71,6 +71,8 @@ def read_reply(reply: JSON, draft: Draft) -> None:
             cache_read=usage.get("cachedContentTokenCount"),
             reasoning=usage.get("thoughtsTokenCount"),
         )
+        details = ("promptTokensDetails", "cacheTokensDetails", "candidatesTokensDetails")
+        bill_media(draft, *map(usage.get, details))
     for candidate in reply.get("candidates") or ():
         number = candidate.get("index", 0)
         for part in (candidate.get("content") or {}).get("parts") or ():
@@ -84,6 +86,22 @@ def read_reply(reply: JSON, draft: Draft) -> None:
             draft.finish(reason, number)
     if reason := (reply.get("promptFeedback") or {}).get("blockReason"):
         draft.finish(reason)
+
+
+def bill_media(draft: Draft, *details: JSON) -> None:
+    """Takes the tokens by modality of the input, of its cached part and of the output."""
+    sent, cached, made = (
+        {
+            str(part.get("modality")).upper(): part.get("tokenCount") or part.get("tokens") or 0
+            for part in parts or ()
+        }
+        for parts in details
+    )
+    draft.bill(
+        input_audio=sent.get("AUDIO", 0) - cached.get("AUDIO", 0),
+        output_audio=made.get("AUDIO"),
+        output_image=made.get("IMAGE"),
+    )
 
 
 GENERATE = Format("generate_content", "gcp.gemini", read_request, read_reply, read_reply)

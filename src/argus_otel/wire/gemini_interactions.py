@@ -3,6 +3,7 @@
 from argus_otel.wire.draft import Draft
 from argus_otel.wire.exchange import Message, Request, ToolCall
 from argus_otel.wire.format import JSON, Format, add_turn, as_json, as_list, parameters, system, text_of
+from argus_otel.wire.gemini import bill_media
 from argus_otel.wire.openai_responses import flat_tools
 
 
@@ -60,6 +61,9 @@ def _read_ending(interaction: JSON, draft: Draft) -> None:
             output=usage.get("total_output_tokens", 0) + usage.get("total_thought_tokens", 0),
             cache_read=usage.get("total_cached_tokens"),
             reasoning=usage.get("total_thought_tokens"),
+        )
+        bill_media(
+            draft, *(usage.get(f"{side}_tokens_by_modality") for side in ("input", "cached", "output"))
         )
     draft.end(interaction.get("status"))
 

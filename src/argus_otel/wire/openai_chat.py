@@ -72,13 +72,15 @@ def read_reply(reply: JSON, draft: Draft) -> None:
 
 
 def read_usage(usage: JSON, input_key: str, output_key: str, draft: Draft) -> None:
-    cache = usage.get(f"{input_key}_details") or {}
+    inputs, outputs = usage.get(f"{input_key}_details") or {}, usage.get(f"{output_key}_details") or {}
     draft.bill(
         input=usage.get(input_key),
         output=usage.get(output_key),
-        cache_read=cache.get("cached_tokens"),
-        cache_write=cache.get("cache_write_tokens"),
-        reasoning=(usage.get(f"{output_key}_details") or {}).get("reasoning_tokens"),
+        cache_read=inputs.get("cached_tokens"),
+        cache_write=inputs.get("cache_write_tokens"),
+        reasoning=outputs.get("reasoning_tokens"),
+        input_audio=inputs.get("audio_tokens"),
+        output_audio=outputs.get("audio_tokens"),
     )
 
 

@@ -70,7 +70,15 @@ def _read_ending(reply: JSON, draft: Draft) -> None:
         draft.fail(error)
     if usage := reply.get("usage"):
         read_usage(usage, "input_tokens", "output_tokens", draft)
+        draft.bill(web_searches=sum(map(_is_search, reply.get("output") or ())))
     draft.end((reply.get("incomplete_details") or {}).get("reason") or reply.get("status"))
+
+
+def _is_search(item: JSON) -> bool:
+    """Opening a page, or finding in one, is free."""
+    return bool(
+        item.get("type") == "web_search_call" and (item.get("action") or {}).get("type", "search") == "search"
+    )
 
 
 def read_event(event: JSON, draft: Draft) -> None:
