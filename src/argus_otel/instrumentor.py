@@ -14,6 +14,7 @@ from argus_otel.errors import contained
 from argus_otel.telemetry import background, labels, recent, runtime
 from argus_otel.telemetry.logs_api import logs
 from argus_otel.telemetry.providers import Providers
+from argus_otel.telemetry.runs.threads import follow_thread_pools
 from argus_otel.telemetry.scrub import self_test
 from argus_otel.telemetry.scrub.masking import Masker
 from argus_otel.telemetry.scrub.scrubber import Scrubber
@@ -59,6 +60,8 @@ class ArgusInstrumentor(BaseInstrumentor):
             _start_scrubbing(undo, chosen)
         with contained("background"):
             background.start()
+        with contained("runs"):
+            follow_thread_pools(undo)
         with contained("providers"):
             Providers(undo, current, patching.finish_open_calls)
         undo.callback(background.drain)

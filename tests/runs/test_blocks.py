@@ -7,6 +7,7 @@ from contextvars import copy_context
 
 import pytest
 from opentelemetry import trace
+from opentelemetry.trace import get_current_span
 
 from argus_otel import agent, escalate, record_outcome, tool, workflow
 from argus_otel.telemetry.runs.scope import current_scope
@@ -128,7 +129,8 @@ def test_one_block_entered_by_many_tasks(argus, caplog):
     assert not caplog.records
 
 
-def test_threads(argus):
+@pytest.mark.parametrize("hands_context_over", [False, True])
+def test_threads(argus, hands_context_over):
     capture = argus()
 
     def step():
@@ -138,11 +140,20 @@ def test_threads(argus):
     def claim(_):
         with workflow("claim"), ThreadPoolExecutor(3) as pool:
             for _ in range(5):
-                pool.submit(copy_context().run, step)
+                pool.submit(copy_context().run, step) if hands_context_over else pool.submit(step)
 
     with ThreadPoolExecutor(8) as pool:
         list(pool.map(claim, range(24)))
     assert [(len(run.path), run.cost) for run in finished(capture)] == [(5, 5)] * 24
+
+
+def test_a_pool_outside_our_blocks_is_left_alone(argus):
+    capture = argus()
+    with capture.tracer.start_as_current_span("request"), ThreadPoolExecutor(1) as pool:
+        assert not pool.submit(get_current_span).result().is_recording()
+        with workflow("claim"):
+            assert pool.submit(dict, fn=1, pool=2).result() == {"fn": 1, "pool": 2}
+        assert not pool.submit(get_current_span).result().is_recording()
 
 
 @pytest.mark.parametrize("starts_in_time", [True, False])

@@ -178,7 +178,8 @@ def test_late_outcomes(argus):
             fail("submit")
     first, second = (span.attributes["argus.run.id"] for span in capture.runs)
     record_outcome(True, run_id=first, workflow="claim")
-    record_outcome(False, run_id=second, workflow="claim")
+    for _retry in range(3):
+        record_outcome(False, run_id=second, workflow="claim")
     assert capture.total("argus.cpcs.loaded", {SOURCE: "recorded"}) == 4
     assert capture.points("argus.cpcs", {SOURCE: "recorded"}) == []
     assert capture.total("argus.runs") == capture.total("argus.run.outcomes", {SOURCE: "recorded"}) == 2

@@ -2,7 +2,9 @@ import time
 
 import openai
 import pytest
-from opentelemetry.sdk.trace import Span, SpanProcessor
+from opentelemetry.sdk.trace import Span, SpanProcessor, TracerProvider
+from opentelemetry.sdk.trace.export import SimpleSpanProcessor
+from opentelemetry.sdk.trace.export.in_memory_span_exporter import InMemorySpanExporter
 from opentelemetry.sdk.trace.sampling import ALWAYS_OFF, Decision, StaticSampler
 
 from argus_otel import (
@@ -215,3 +217,14 @@ def test_labels_are_masked_short_and_few(argus):
     made = [labels.label("b", f"tool-{n}") for n in range(1000)]
     assert len(set(made)) == labels.MAX_VALUES + 1 and made[-1] == "_other"
     assert labels.label("b", "tool-3") == "tool-3" and labels.label("c", "tool-999") == "tool-999"
+
+
+def test_a_processor_added_by_hand_scrubs_its_providers_spans():
+    exporter, provider = InMemorySpanExporter(), TracerProvider(shutdown_on_exit=False)
+    provider.add_span_processor(SimpleSpanProcessor(exporter))
+    provider.add_span_processor(ArgusSpanProcessor(tracer_provider=provider))
+    attributes = {"note": "SSN 536-90-4399", "gen_ai.prompt": "Is it covered?"}
+    provider.get_tracer("app").start_span("intake", attributes=attributes).end()
+
+    (span,) = exporter.get_finished_spans()
+    assert span.attributes == {"note": "SSN [SSN]"}

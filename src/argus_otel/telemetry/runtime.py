@@ -92,6 +92,10 @@ def activate(runtime: Runtime | None) -> None:
     _active = runtime
 
 
+def is_active() -> bool:
+    return _active is not None
+
+
 def active_tracer() -> trace.Tracer:
     """The instrumentor's tracer; without an instrumentor, the global provider's."""
     runtime = _active

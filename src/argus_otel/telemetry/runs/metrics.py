@@ -9,9 +9,11 @@ from weakref import WeakKeyDictionary
 
 from opentelemetry.metrics import CallbackOptions, Meter, Observation
 
+from argus_otel.cache import Cache
 from argus_otel.errors import warn_once
 from argus_otel.runs import names
 from argus_otel.runs.engine import Notice
+from argus_otel.runs.identity import parse_run_id
 from argus_otel.runs.names import CORRECT, COST_BASIS, KIND, SOURCE, TENANT
 from argus_otel.runs.run import Outcome, Run, Source
 from argus_otel.runs.totals import SOURCES, Totals, Window
@@ -21,6 +23,7 @@ from argus_otel.telemetry.tally import Tally, tally
 
 _DAY = 24 * 3600
 _SLICE = 15 * 60
+_OUTCOME_BYTES = 250
 _WORD = {True: "true", False: "false"}
 
 
@@ -51,6 +54,7 @@ class RunMetrics:
         self._pieces = tally(
             meter, names.PIECES_METRIC, "{piece}", "Work left out of its run", (names.REASON,)
         )
+        self._late: Cache[bool] = Cache(20_000 * _OUTCOME_BYTES)
         if meter not in _gauges:  # the SDK ignores the callbacks of a second registration
             _gauges[meter] = _Gauges(meter)
         self._gauges = _gauges[meter]
@@ -80,6 +84,10 @@ class RunMetrics:
             self._gauges.now(workflow).add(run)
 
     def late_outcome(self, outcome: Outcome) -> None:
+        if ids := parse_run_id(outcome.run_id):
+            if self._late.get(ids) is outcome.correct:  # as from a webhook that is retried
+                return
+            self._late.keep(ids, outcome.correct, _OUTCOME_BYTES)
         workflow = label(WORKFLOW_NAME, outcome.workflow)
         self._outcomes.add((workflow, "recorded", _WORD[outcome.correct], "late"))
         with self._gauges.lock:

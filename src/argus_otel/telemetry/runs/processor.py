@@ -21,13 +21,15 @@ from argus_otel.runs import names
 from argus_otel.runs.engine import Engine
 from argus_otel.runs.run import Run
 from argus_otel.settings import Settings, active_settings
-from argus_otel.telemetry import background
+from argus_otel.telemetry import background, runtime
 from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry.runs import scope
 from argus_otel.telemetry.runs.forest import Forest
 from argus_otel.telemetry.runs.metrics import RunMetrics
 from argus_otel.telemetry.runs.notes import Notes
 from argus_otel.telemetry.runs.span import emit_run_span
+from argus_otel.telemetry.scrub.masking import Masker
+from argus_otel.telemetry.scrub.scrubber import Scrubber
 from argus_otel.telemetry.sdk_internals import get_meter
 from argus_otel.version import __version__
 
@@ -40,7 +42,7 @@ class ArgusSpanProcessor(SpanProcessor):
     """Emits each finished run's metrics and `argus.run` span. The instrumentor installs one.
 
     Providers that are not given are the global ones. Add it before the exporting processors,
-    so that the runs still open at shutdown are exported.
+    so that the runs still open at shutdown are exported. Without the instrumentor, it scrubs its provider's spans.
     """
 
     def __init__(
@@ -62,8 +64,10 @@ class ArgusSpanProcessor(SpanProcessor):
         _processors.add(self)
         background.start()
         background.every_second(self._advance)
-        if settings is None:  # without the instrumentor, the meter provider could be the first to stop
-            atexit.register(self.force_flush)
+        self._scrubber: Scrubber | None = None
+        if settings is None:  # added by hand
+            self._scrubber = Scrubber(self._settings, Masker(self._settings))
+            atexit.register(self.force_flush)  # the meter provider could be the first to stop
 
     def _reset(self) -> None:
         config = self._settings.config
@@ -103,9 +107,14 @@ class ArgusSpanProcessor(SpanProcessor):
             errors.report("runs", error)
 
     def _on_ending(self, span: Span) -> None:
+        self._end(span)
+        if self._scrubber and not runtime.is_active():
+            self._scrubber.on_span(span, span)
+
+    def _end(self, span: Span) -> None:
         try:
             if background.in_finalizer():
-                background.later(self._on_ending, span)
+                background.later(self._end, span)
                 return
             node = scope.node_of(span)
             with self._lock:
@@ -128,7 +137,7 @@ class ArgusSpanProcessor(SpanProcessor):
         # A wrapper around processors may not pass `_on_ending` on.
         node = self._forest.open.get(span.context.span_id)
         if node is not None and (open_span := node.span) is not None:
-            self._on_ending(open_span)
+            self._end(open_span)
 
     def force_flush(self, timeout_millis: int = 30000) -> bool:
         """Report the runs that have ended. A conversation may yet go on, so it stays open."""

@@ -36,11 +36,11 @@ class Scrubber:
         self._resources: Cache[tuple[Resource, Resource]] = Cache(_RESOURCES_BYTES)
 
     def install(self, undo: ExitStack) -> None:
-        sdk.before_export(undo, self._on_span, self._on_log)
+        sdk.before_export(undo, self.on_span, self._on_log)
         if self._settings.scrub:
             sdk.before_metrics(undo, self._on_labels, self._on_resource)
 
-    def _on_span(self, span: ReadableSpan, original: Span) -> None:
+    def on_span(self, span: ReadableSpan, original: Span) -> None:
         try:
             scope = span.instrumentation_scope.name if span.instrumentation_scope else ""
             if scope.startswith(ANTHROPIC_SCOPE) and _may_be_under_our_call(original):
