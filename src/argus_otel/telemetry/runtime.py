@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import os
-import threading
-import time
 from collections.abc import Iterator
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from opentelemetry import metrics, trace
@@ -16,14 +13,13 @@ from argus_otel import errors
 from argus_otel.settings import Settings
 from argus_otel.telemetry import names, recent
 from argus_otel.telemetry.call_metrics import CallMetrics
+from argus_otel.telemetry.early_export import EarlyExport
 from argus_otel.telemetry.logs_api import LoggerProvider, logs
-from argus_otel.telemetry.sdk_internals import get_meter, pushing_readers
+from argus_otel.telemetry.sdk_internals import get_meter
 from argus_otel.version import __version__
 
 if TYPE_CHECKING:
     from argus_otel.phi.known import KnownValues
-
-_EARLY_EXPORT_SECONDS = 60  # by then the alert is firing, and the usual exports keep it so
 
 _active: Runtime | None = None
 
@@ -47,7 +43,7 @@ class Runtime:
         self.logger = self.logger_provider.get_logger(names.SCOPE, __version__)
         self.metrics = CallMetrics(self.meter)
         self.last_traced_in: int | None = None
-        self._next_early_export = 0.0
+        self.export_metrics_now = EarlyExport(self.meter_provider)
         self.meter.create_observable_gauge(
             "argus.info", [self._observe_info], "{process}", "1 for each process that has loaded the plugin"
         )
@@ -58,17 +54,6 @@ class Runtime:
     def remember(self, known: KnownValues) -> None:
         """Have these values masked in all telemetry for a while, even where nothing marks them."""
         recent.values.remember(known)
-
-    def export_metrics_now(self) -> None:
-        """For a breach, which must page even if the process is killed before its next export."""
-        if time.monotonic() >= self._next_early_export:
-            self._next_early_export = time.monotonic() + _EARLY_EXPORT_SECONDS
-            threading.Thread(target=self._export_metrics, name="argus-otel-export", daemon=True).start()
-
-    def _export_metrics(self) -> None:
-        with suppress(Exception):  # the exporters log their own failures
-            for reader in pushing_readers(self.meter_provider):
-                reader.force_flush()
 
     def used_in_this_process(self) -> bool:
         counted = (self.metrics.calls, self.metrics.phi_checks)
