@@ -2,14 +2,14 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Set
 from enum import IntEnum
-from string import ascii_lowercase
 
 from msgspec import Struct
 
 from argus_otel.phi.finding import Confidence, Finding
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.view import LETTERS, View
+from argus_otel.phi.view import View
 
 
 class Evidence(IntEnum):
@@ -50,10 +50,10 @@ class Candidate(Struct, gc=False):
 
 
 RECORD_REACH = 4000
-"""A sure identifier makes a record of this many characters on each side. A signature's phone number does not."""
+"""A sure identifier makes a record of this many characters on each side."""
 CUE_REACH = 250
 _STEP = 100  # candidates this close share one reading of the cues
-_FARTHEST = CUE_REACH + _STEP + 80
+_FARTHEST = CUE_REACH + _STEP + 80  # from a cue to the word that sets off a rule
 
 AGE_PHRASE = re.compile(
     r"\d ?-? ?(?:(?:years?|yrs?|y|months?|mo|weeks?|wk|days?)[ -]{1,2}old\b(?! (?:men|women|adults|children|patients))"
@@ -82,79 +82,78 @@ _IMPERSONAL = _STUDY | terms("""
 _CLINICAL = _PATIENT | _CARE | _VAGUELY_CLINICAL
 SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
 _SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
-CUES = SPEAKS_OF_PATIENT | _SOMEONE
-_CUES = CUES | _IMPERSONAL
+CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL
+_OTHER_SENSES = (("example", "@example"), ("admitted", "admitted that"))
+_IN_SIGNATURES = ("PHONE", "EMAIL")
+_NO_CUES = Evidence.NONE, False
 
 
 class Context:
-    """What a text says of a patient. `words` are from `View.words`, and include all that are in `CUES`."""
+    """What a text says of a patient. The view's keywords must include `CUES`."""
 
-    __slots__ = ("_names", "_spoken_of", "_sure", "_view")
+    __slots__ = ("_candidates", "_spoken_of", "_sure", "_view")
 
-    def __init__(self, view: View, words: list[str], candidates: list[Candidate]) -> None:
+    def __init__(self, view: View, candidates: list[Candidate]) -> None:
         self._view = view
-        self._sure: list[int] = []
-        self._names: list[int] = []
-        for candidate in candidates:
-            if alone := candidate.weight.alone:
-                if alone == "high" and candidate.kind not in ("PHONE", "EMAIL"):
-                    self._sure.append(candidate.start)
-                if candidate.kind == "NAME":
-                    self._names.append(candidate.start)
-        self._sure.sort()
-        self._names.sort()
-        all_record = self._sure and len(view.text) <= RECORD_REACH
-        needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(words)
-        of_someone = needs_cues and (self._names or not _SOMEONE.isdisjoint(words))
+        self._candidates = candidates
+        self._sure = sure_starts(candidates)
         self._spoken_of: list[int] = []
-        if of_someone:  # in a short text, all is within reach of its start
-            self._spoken_of = (
-                [0] if len(view.text) <= CUE_REACH else view.located(words, SPEAKS_OF_PATIENT)[1]
-            )
+        all_record = self._sure and len(view.text) <= RECORD_REACH
+        needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(view.said)
+        if needs_cues and (not _SOMEONE.isdisjoint(view.said) or self._name_starts()):
+            self._spoken_of = [start for start, word in view.keywords if word in SPEAKS_OF_PATIENT]
 
-    @property
-    def may_have_patient(self) -> bool:
-        return bool(self._sure or self._spoken_of)
-
-    def may_count(self, offset: int) -> bool:
-        """False only where no candidate that starts within a line of the offset is beside a patient."""
-        return bool(self._sure) or _any_within(self._spoken_of, offset, _FARTHEST)
+    def near_patient(self, words: Set[str]) -> list[tuple[int, str]]:
+        """The places of these keywords, less those around which no candidate is beside a patient."""
+        spoken_of = self._spoken_of
+        if not (self._sure or spoken_of):
+            return []
+        places = [keyword for keyword in self._view.keywords if keyword[1] in words]
+        return (
+            places
+            if self._sure
+            else [place for place in places if any_within(spoken_of, place[0], _FARTHEST)]
+        )
 
     def weigh(self, candidates: list[Candidate]) -> list[Finding]:
         """The candidates that count, each with its confidence."""
+        sure, spoken_of = self._sure, self._spoken_of
+        names = self._name_starts() if spoken_of else []
         cues: dict[int, tuple[Evidence, bool]] = {}
         findings = []
         for candidate in candidates:
             start, weight = candidate.start, candidate.weight
             confidence = weight.alone
             if confidence != weight.beside_patient:
-                if self._sure and _any_within(self._sure, start, RECORD_REACH):
+                if sure and any_within(sure, start, RECORD_REACH):
                     confidence = weight.beside_patient
-                elif self._spoken_of:
-                    step = start // _STEP
-                    evidence, clinical = cues.get(step) or cues.setdefault(
-                        step, self._read_cues(step * _STEP)
-                    )
+                elif spoken_of:
+                    step = start - start % _STEP
+                    evidence, clinical = cues.get(step) or cues.setdefault(step, self._read_cues(step))
                     if evidence >= weight.needs:
                         confidence = weight.beside_patient
-                    elif clinical and not confidence and _any_within(self._names, start, CUE_REACH):
+                    elif clinical and not confidence and any_within(names, start, CUE_REACH):
                         # A name is no patient cue for a name, least of all for itself.
                         confidence = "low" if candidate.kind == "NAME" else weight.beside_patient
             if confidence:
                 findings.append(Finding(start, candidate.end, candidate.kind, confidence, candidate.rule))
         return findings
 
+    def _name_starts(self) -> list[int]:
+        return sorted([c.start for c in self._candidates if c.kind == "NAME" and c.weight.alone])
+
     def _read_cues(self, offset: int) -> tuple[Evidence, bool]:
         """The evidence around an offset, and whether the text is clinical at all."""
-        start, end = max(0, offset - CUE_REACH), offset + _STEP + CUE_REACH
-        if not _any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
-            return Evidence.NONE, False
-        lower = self._view.lower
-        window = lower[start:end]  # without a word that its edge cuts: "except" holds no "pt"
-        window = window.lstrip(ascii_lowercase) if lower[start - 1 : start].isalpha() else window
-        window = window.rstrip(ascii_lowercase) if lower[end : end + 1].isalpha() else window
-        window = window.replace("@example", "").replace("admitted that", "")
-        words = _CUES.intersection(window.encode().translate(LETTERS).decode().split())
+        if not any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
+            return _NO_CUES
+        start, end = offset - CUE_REACH if offset > CUE_REACH else 0, offset + _STEP + CUE_REACH
+        keywords, window = self._view.keywords, self._view.lower[start:end]
+        words = {
+            word for _, word in keywords[bisect_left(keywords, (start,)) : bisect_left(keywords, (end,))]
+        }
+        for word, other_sense in _OTHER_SENSES:
+            if word in words and window.count(word) == window.count(other_sense):
+                words.remove(word)
         care = not words.isdisjoint(_CARE)
         patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))
         if not words.isdisjoint(_AGE_WORDS) and words.isdisjoint(_STUDY) and AGE_PHRASE.search(window):
@@ -167,6 +166,11 @@ class Context:
         return Evidence.CARE if care and words & _PERSON else Evidence.NONE, clinical
 
 
-def _any_within(offsets: list[int], offset: int, reach: int) -> bool:
+def sure_starts(candidates: list[Candidate]) -> list[int]:
+    """Where the identifiers stand that make a record of the text around them."""
+    return sorted([c.start for c in candidates if c.weight.alone == "high" and c.kind not in _IN_SIGNATURES])
+
+
+def any_within(offsets: list[int], offset: int, reach: int) -> bool:
     index = bisect_left(offsets, offset - reach)
     return index < len(offsets) and offsets[index] <= offset + reach

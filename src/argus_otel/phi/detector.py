@@ -4,11 +4,12 @@ from collections.abc import Callable
 from functools import cache
 
 from argus_otel.phi.config import PHIConfig
+from argus_otel.phi.decoding import BLANK
 from argus_otel.phi.extensions import Extensions
 from argus_otel.phi.finding import Finding, merge, outside
 from argus_otel.phi.known import KnownValues, recurring
 from argus_otel.phi.labels import Label
-from argus_otel.phi.view import BLANK, View
+from argus_otel.phi.view import View
 from argus_otel.settings import active_settings
 
 VERSION = "2"
@@ -71,7 +72,7 @@ class Detector:
         return self.with_known(view, findings, known) if known else findings
 
     def with_known(self, view: View, findings: list[Finding], known: KnownValues) -> list[Finding]:
-        more = known.find_in(view, besides=findings if len(view.text) == len(view.source) else ())
+        more = known.find_in(view, besides=view.from_source(findings))
         if more and self._extensions:
             more = outside(more, self._extensions.allowed_in(view))
         return merge(findings, view.in_source(more)) if more else findings

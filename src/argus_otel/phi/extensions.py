@@ -8,9 +8,10 @@ from typing import Any
 
 from argus_otel.errors import SettingsError
 from argus_otel.phi.config import PHIConfig, check_kind, compile_pattern
+from argus_otel.phi.decoding import BLANK
 from argus_otel.phi.finding import Finding, merge
 from argus_otel.phi.known import KnownValues
-from argus_otel.phi.view import BLANK, View, offsets
+from argus_otel.phi.view import View, offsets
 
 Recognizer = Callable[[str], Iterable[tuple[Any, ...]]]
 """Takes a text and yields (start, end, kind), or (start, end, kind, confidence)."""

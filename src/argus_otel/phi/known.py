@@ -1,26 +1,28 @@
 """Values that were found once, and so are found wherever else they appear."""
 
 import re
-import sys
-from collections.abc import Callable, Iterable, Sequence
+from array import array
+from collections.abc import Iterable, Sequence
+from string import ascii_lowercase
 
 from argus_otel.phi import lexicon
+from argus_otel.phi.decoding import plain
 from argus_otel.phi.finding import Confidence, Finding, merge
-from argus_otel.phi.view import LETTERS_AND_DIGITS, View, located, offsets, plain
+from argus_otel.phi.view import LETTERS, LETTERS_AND_DIGITS, View, offsets, words_of
 
 MAX_WORDS = 16
 """A longer value is known by its first words."""
 
-_WORD = re.compile(r"[a-z0-9]+")
 # What may stand between the words of one value. Not the end of a sentence, nor a delimiter of
 # JSON, CSV, HL7 or X12.
 _NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0-9]+)")
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
 _OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
-_CHARACTERS = sys.maxunicode + 1
+_NO_SURROGATES = bytes(code ^ 0x80 if 0xD8 <= code <= 0xDF else code for code in range(256))
 _SHORT = 16_384
-_FEW = 20  # up to here, a substring search for each value is cheaper than splitting the text
+_FEW = 10  # up to here, a search for each finding's words is cheaper than splitting the text
+_NO_NAME_ALONE = lexicon.TITLES.union(ascii_lowercase)
 
 _Entry = tuple[Confidence, str]
 
@@ -31,14 +33,16 @@ class KnownValues:
     A learnt value keeps the confidence of its finding, so repeating a doctor's name pages nobody.
     """
 
-    __slots__ = ("_first_words", "_openings", "_probes", "_values", "_verbatim")
+    __slots__ = ("_first_numbers", "_first_words", "_openings", "_probes", "_values", "_verbatim")
 
     def __init__(self) -> None:
         self._values: dict[str, _Entry] = {}
         """By their words, with a space between."""
         self._first_words: set[str] = set()
+        self._first_numbers: set[str] = set()
+        """The first words that have a digit."""
         self._openings: set[str] = set()
-        """The words that a longer value starts with. This set and the last may hold more than is needed."""
+        """The words that a longer value starts with. These three sets may hold more than is needed."""
         self._verbatim: set[str] = set()
         """The words in other scripts. They are searched as written, as many of those have no spaces."""
         self._probes: list[str] | None = None
@@ -54,7 +58,7 @@ class KnownValues:
     def add(self, value: str, kind: str) -> None:
         """A value that the user declared. It counts however short it is."""
         self._learn(value, ("high", kind))
-        if not _other_script(value) and (words := _WORD.findall(plain(value).lower())):
+        if not _other_script(value) and (words := words_of(plain(value).lower(), LETTERS_AND_DIGITS)):
             self._keep(words, ("high", kind))
         self._probes = None
 
@@ -62,6 +66,7 @@ class KnownValues:
         self._values.update(other._surer_than(self))  # first, as another thread may be searching
         self._openings |= other._openings
         self._first_words |= other._first_words
+        self._first_numbers |= other._first_numbers
         self._verbatim |= other._verbatim
         self._probes = None
 
@@ -102,7 +107,7 @@ class KnownValues:
                     covered = (
                         cover and cover.start <= start and end <= cover.end and cover.confidence <= entry[0]
                     )
-                    if not covered and (" " in value or _stands_alone(view, value, start, end)):
+                    if not covered and _stands_alone(view, value, start, end):
                         found.append(Finding(start, end, entry[1], entry[0], "known_value"))
                 if value not in self._openings or not (following := _NEXT_WORD.match(lower, end)):
                     break
@@ -116,18 +121,12 @@ class KnownValues:
                 ]
         return found
 
-    def _starts(self, view: View) -> Iterable[tuple[int, str]]:
+    def _starts(self, view: View) -> list[tuple[int, str]]:
         """The offset of each word that a value starts with, in order."""
-        spaced = view.spaced(LETTERS_AND_DIGITS)
-        if len(self._first_words) > _FEW:
-            words, starts = located(spaced.split(), self._first_words, spaced)
-            return zip(starts, words, strict=True)
-        found = []
-        for word in tuple(self._first_words):
-            start, padded = -1, f" {word} "
-            while (start := spaced.find(padded, start + 1)) >= 0:
-                found.append((start, word))
-        return sorted(found)
+        starts = view.located(self._first_words, LETTERS) if self._first_words else []
+        if self._first_numbers and "0" in view.shape:
+            return sorted(starts + view.located(self._first_numbers, LETTERS_AND_DIGITS))
+        return starts
 
     def _surer_than(self, other: "KnownValues") -> dict[str, _Entry]:
         theirs = other._values  # "high" sorts first
@@ -142,6 +141,7 @@ class KnownValues:
         if values:
             part._values, part._verbatim = values, {word for word in tuple(self._verbatim) if word in values}
             part._first_words, part._openings = self._first_words.copy(), self._openings.copy()
+            part._first_numbers = self._first_numbers.copy()
         return part
 
     def _learn(self, value: str, entry: _Entry) -> None:
@@ -160,7 +160,7 @@ class KnownValues:
 
     def _keep(self, words: list[str], entry: _Entry) -> None:
         value = words[0]
-        self._first_words.add(value)
+        (self._first_words if value.isalpha() else self._first_numbers).add(value)
         for word in words[1:MAX_WORDS]:
             self._openings.add(value)
             value = f"{value} {word}"
@@ -170,26 +170,28 @@ class KnownValues:
 
 def word_index(text: str) -> str:
     """A hash of each word of a text, which a cache can keep instead of the text. Valid in this process only."""
-    return _hashed(set(plain(text).lower().encode().translate(LETTERS_AND_DIGITS).decode().split()))
+    return _hashed(set(words_of(plain(text).lower(), LETTERS_AND_DIGITS)))
 
 
 def _hashed(words: Iterable[str]) -> str:
-    """One character for each word, as nothing is quicker to search for."""
-    return "".join([chr(hash(word) % _CHARACTERS) for word in words])
+    """Four characters for each word, as nothing is quicker to search for than a character."""
+    return array("q", map(hash, words)).tobytes().translate(_NO_SURROGATES).decode("utf-16-le")
 
 
 def recurring(view: View, findings: list[Finding]) -> KnownValues | None:
     """The values of these findings, which are merged and at the source's offsets, that may stand again in the text."""
-    if (
-        len(view.text) == len(view.source) < _SHORT
-    ):  # few values recur, and that is quicker to see than to learn all
-        spaced, rest, done = view.spaced(LETTERS_AND_DIGITS)[1:], [], 0
-        for finding in findings:
-            rest.append(spaced[done : finding.start])
-            done = finding.end
+    if len(view.text) < _SHORT:  # few values recur, and that is quicker to see than to learn all
+        spaced, rest, values, done = view.spaced(LETTERS_AND_DIGITS)[1:], [], [], 0
+        for start, end, _, _, _ in view.from_source(findings):
+            rest.append(spaced[done:start])
+            values.append(spaced[start:end].split())
+            done = end
         others = " ".join([*rest, spaced[done:]])
-        in_rest = (others if len(findings) < _FEW // 2 else set(others.split())).__contains__
-        findings = [f for f in findings if _may_recur(spaced[f.start : f.end].split(), f.kind, in_rest)]
+        if len(findings) < _FEW:
+            wanted = {word for word in set().union(*values) if word in others}
+        else:
+            wanted = set().union(*values, map("".join, values)).intersection(others.split())
+        findings = [f for f, words in zip(findings, values, strict=True) if _may_recur(words, f.kind, wanted)]
     if not findings:
         return None
     known = KnownValues()
@@ -197,10 +199,10 @@ def recurring(view: View, findings: list[Finding]) -> KnownValues | None:
     return known
 
 
-def _may_recur(words: list[str], kind: str, in_rest: Callable[[str], bool]) -> bool:
+def _may_recur(words: list[str], kind: str, in_rest: set[str]) -> bool:
     if kind != "NAME" or not words:
-        return all(map(in_rest, words[:MAX_WORDS])) or (len(words) > 1 and in_rest("".join(words)))
-    return any([len(word) > 1 and word not in lexicon.TITLES and in_rest(word) for word in words])
+        return in_rest.issuperset(words[:MAX_WORDS]) or "".join(words) in in_rest
+    return not _NO_NAME_ALONE.issuperset(in_rest.intersection(words))
 
 
 def _other_script(value: str) -> bool:
@@ -208,7 +210,7 @@ def _other_script(value: str) -> bool:
 
 
 def _spellings(value: str, kind: str) -> list[list[str]]:
-    words = _WORD.findall(value)
+    words = words_of(value, LETTERS_AND_DIGITS)
     if kind == "NAME":
         spellings = [
             part.split("'") for part in _NAME_PART.findall(value) if part not in lexicon.NOT_A_NAME_PART
@@ -224,6 +226,10 @@ def _spellings(value: str, kind: str) -> list[list[str]]:
 
 def _stands_alone(view: View, word: str, start: int, end: int) -> bool:
     """False where a single word is more likely the ordinary word, or part of an amount."""
+    if view.shape.endswith("0", 0, start) or view.shape.startswith("0", end):  # letters inside a hash
+        return False
+    if " " in word:
+        return True
     written = view.text[start:end]
     if word.isdigit():
         return not _IN_DECIMAL.match(view.text, start)

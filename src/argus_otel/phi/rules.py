@@ -9,9 +9,10 @@ from argus_otel.phi.context import SPEAKS_OF_PATIENT, Candidate, Context
 from argus_otel.phi.finding import Finding
 from argus_otel.phi.labels import Label
 from argus_otel.phi.prose import answers
-from argus_otel.phi.prose.rules import PLACE_WORDS, TELLING_WORDS, find_in_prose, find_places
+from argus_otel.phi.prose.rules import KEYWORDS, PLACE_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
 
+_AFTER_KEY = re.compile(r""":(?:(?<=["']:)|(?<=" :))""")
 _ROWS = re.compile(r"\[\s*+[\[(]")
 
 
@@ -19,7 +20,7 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
     """A format is loaded and read only where the text has its marks. Offsets are the view's."""
     text = view.text
     candidates: list[Candidate] = []
-    if ":" in text and ('":' in text or "':" in text or '" :' in text):
+    if ":" in text and _AFTER_KEY.search(text):
         candidates += _format("json_fields").find_in_json(view)
     if "|" in text:
         candidates += _format("hl7").find_in_hl7(view)
@@ -35,19 +36,18 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
         candidates += _format("tables").find_in_xml(view)
         if "</th>" in view.lower:
             candidates += _format("frames").find_in_html_tables(view)
-    words = view.words(TELLING_WORDS)
-    in_prose = find_in_prose(view, words, candidates)
+    view.split(KEYWORDS)
+    in_prose = find_in_prose(view, candidates)
     if asked:
         in_prose += list(answers.find_in_answer(view, 0, answers.REACH, asked, in_prose))
-    if "?" in text or ("\n" in text and "please" in words):
-        in_prose += list(answers.find_in_transcript(view, words, in_prose))
-    if not (candidates or in_prose) and (
-        PLACE_WORDS.isdisjoint(words) or SPEAKS_OF_PATIENT.isdisjoint(words)
-    ):
+    if not answers.ASKED_WORDS.isdisjoint(view.said) and ("?" in text or "please" in view.said):
+        in_prose += list(answers.find_in_transcript(view, in_prose))
+    has_places = not PLACE_WORDS.isdisjoint(view.said)
+    if not (candidates or in_prose or (has_places and not SPEAKS_OF_PATIENT.isdisjoint(view.said))):
         return []
-    context = Context(view, words, candidates + in_prose)
-    if context.may_have_patient:
-        candidates += find_places(view, words, context)
+    context = Context(view, candidates + in_prose)
+    if has_places:
+        candidates += find_places(view, context)
     candidates += in_prose  # last: where two rules find the same value, the earlier names it
     return context.weigh(candidates)
 

@@ -1,7 +1,7 @@
 """HL7 v2 segments, wherever they stand in a text. Delimiters are never part of a finding."""
 
 import re
-from collections.abc import Iterator
+from itertools import accumulate, compress
 from typing import NamedTuple
 
 from argus_otel.phi.context import IN_RECORD, LIKELY, SURE, Candidate, Weight
@@ -76,31 +76,33 @@ _SEGMENT = re.compile(
 _VALUE = re.compile(r"""[^&\s"'\0](?:[^&"\0]*[^&\s"\0])?""")
 
 
-def find_in_hl7(view: View) -> Iterator[Candidate]:
+def find_in_hl7(view: View) -> list[Candidate]:
+    found: list[Candidate] = []
     for segment in _SEGMENT.finditer(view.text):
-        name = view.text[segment.start() - 3 : segment.start()]
-        values = segment[0].split("|")
+        offset = segment.start()
+        name, values = view.text[offset - 3 : offset], segment[0].split("|")
         if name not in SEGMENTS or (name == "PID" and values[1].isalpha()):  # the header of a process list
             continue
-        offset = segment.start()
-        fields = SEGMENTS[name]
-        for number, value in enumerate(values):
-            if value and number in fields:
-                yield from _in_field(value, offset, fields[number], f"hl7_{name}_{number + (name == 'MSH')}")
-            offset += len(value) + 1
+        fields, lengths = SEGMENTS[name], list(accumulate(map(len, values)))
+        for number in compress(range(len(values)), values):
+            if number in fields:
+                rule = f"hl7_{name}_{number + (name == 'MSH')}"
+                _read_field(
+                    values[number], offset + lengths[number - 1] + number, fields[number], rule, found
+                )
+    return found
 
 
-def _in_field(value: str, offset: int, field: Field, rule: str) -> Iterator[Candidate]:
+def _read_field(value: str, offset: int, field: Field, rule: str, found: list[Candidate]) -> None:
+    kind, components, weight = field
     for repeat in value.split("~"):
         for number, component in enumerate(repeat.split("^"), 1):
-            if component and number in field.components:
+            if component and number in components:
+                its_kind = (
+                    "EMAIL" if "@" in component else "ID" if field is PROVIDER and number == 1 else kind
+                )
                 for part in _VALUE.finditer(component):
-                    kind = (
-                        "EMAIL"
-                        if "@" in part[0]
-                        else "ID"
-                        if field is PROVIDER and number == 1
-                        else field.kind
+                    found.append(
+                        Candidate(offset + part.start(), offset + part.end(), its_kind, weight, rule)
                     )
-                    yield Candidate(offset + part.start(), offset + part.end(), kind, field.weight, rule)
             offset += len(component) + 1

@@ -47,6 +47,7 @@ _UNDER_PARENT = {
 _PARENT_SPELLINGS = {"names": "name", "addresses": "address", "identifiers": "identifier"}
 _IDENTIFIER_SYSTEMS = {"ssn": "SSN", "npi": "NPI", "mrn": "MRN", "medicare": "MEMBER_ID"}
 _PATIENT, _PROVIDER, _OTHER = "patient", "provider", "other"
+_PEOPLE = _PATIENT, _PROVIDER
 _OWNER_OF_RESOURCE = (
     dict.fromkeys(terms("Patient RelatedPerson Person"), _PATIENT)
     | dict.fromkeys(terms("Practitioner PractitionerRole"), _PROVIDER)
@@ -58,17 +59,34 @@ _ONLY_A_PATIENT_HAS = terms("MRN SSN DOB MEMBER_ID CLAIM")
 _OPERATIONS = terms("add associate create delete disassociate find get list lookup remove search update")
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
+_ONLY_DESCRIBING = terms("resourceType system url")
 _TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
 
 
+class _Key(Struct, frozen=True, gc=False):
+    """What a key says of its value."""
+
+    text: str
+    label: Label | None
+    role: str
+    """Whose data stands under it: the patient's, a provider's, another party's, or unknown ("")."""
+    children: dict[str, str]
+    """The kinds of the keys that mean something only under this one."""
+    is_telling: bool
+    matters: bool
+    """Its value can be an identifier, or say what a sibling's is."""
+
+
 class _Object(Struct):
-    key: str
+    key: _Key
     """The key that it stands under."""
     owner: str
-    """Whose data it holds: the patient's, a provider's, another party's, or unknown ("")."""
+    """The role of the nearest key above it that has one."""
     is_array: bool = False
     is_person: bool = False
-    values: list[tuple[str, int, int]] = field(default_factory=list)
+    values: list[tuple[_Key, int, int]] = field(default_factory=list)
+    kinds: tuple[str, ...] = ()
+    """Those that the keys of its values name."""
 
 
 def find_in_json(view: View) -> Iterator[Candidate]:
@@ -77,28 +95,34 @@ def find_in_json(view: View) -> Iterator[Candidate]:
     keys = set() if is_fhir else set(_KEYS.findall(text))
     if not _VALUE_KEYS.isdisjoint(keys):
         yield from _named_values(view)
-    if not (is_fhir or any(map(_is_telling, keys)) or _SPACED_NAME.search(view.lower)):
+    if not (is_fhir or any([_key(key).is_telling for key in keys]) or _SPACED_NAME.search(view.lower)):
         return
-    stack, key, key_end = [_Object("", "")], "", -1
+    key = no_key = _key("")
+    stack, key_end = [top := _Object(no_key, "")], -1
     for token in _TOKEN.finditer(text):
-        top = stack[-1]
-        if token[1]:
-            key, key_end = token[1], token.end()
-            if (group := token.lastindex or 0) > 1 and _matters(key):
-                top.values.append((key, *token.span(group)))
-                if key == "resourceType":
+        if (group := token.lastindex) == 1:
+            key, key_end = _key(token[1]), token.end()
+        elif group:
+            if (scalar := _key(token[1])).matters:
+                top.values.append((scalar, *token.span(group)))
+                if scalar.label and scalar.label.kind not in top.kinds:
+                    top.kinds += (scalar.label.kind,)
+                if scalar.text == "resourceType":
                     top.owner = _OWNER_OF_RESOURCE.get(token[group], "")
-                    top.is_person = top.owner in (_PATIENT, _PROVIDER)
-        elif token[0] in "{[":
-            under = key if token.start() == key_end else top.key if top.is_array else ""
-            role = _role(under)
-            stack.append(_Object(under, role or top.owner, token[0] == "[", role in (_PATIENT, _PROVIDER)))
+                    top.is_person = top.owner in _PEOPLE
+        elif (bracket := token[0]) in "{[":
+            under = key if token.start() == key_end else top.key if top.is_array else no_key
             position = token.end()
-            while token[0] == "[" and under and _matters(under) and (item := _ITEM.match(text, position)):
+            while bracket == "[" and under.matters and (item := _ITEM.match(text, position)):
                 top.values.append((under, *item.span(item.lastindex or 0)))
                 position = item.end()
-        elif len(stack) > 1 and stack.pop().values:
-            yield from _in_object(view, top)
+            stack.append(
+                top := _Object(under, under.role or top.owner, bracket == "[", under.role in _PEOPLE)
+            )
+        elif len(stack) > 1:
+            if stack.pop().values:
+                yield from _in_object(view, top)
+            top = stack[-1]
     for unclosed in stack:
         yield from _in_object(view, unclosed)
 
@@ -115,15 +139,16 @@ def _named_values(view: View) -> Iterator[Candidate]:
 
 
 def _in_object(view: View, record: _Object) -> Iterator[Candidate]:
-    siblings = {key: view.text[start:end] for key, start, end in record.values}
-    kinds = {label.kind for label in map(label_of_key, siblings) if label}
+    siblings = {key.text: view.text[start:end] for key, start, end in record.values}
     for key, start, end in record.values:
+        if key.text in _ONLY_DESCRIBING:
+            continue
         value, start, end = view.trimmed(start, end)
-        if key == "reference" and (path := value.rpartition("Patient/"))[1] and path[2]:
+        if key.text == "reference" and (path := value.rpartition("Patient/"))[1] and path[2]:
             yield Candidate(end - len(path[2]), end, "MRN", SURE, "fhir_reference")
-        elif label := _label(record, siblings, key) or _label_by_value(view, key, start, end, kinds):
+        elif label := _label(record, siblings, key) or _label_by_value(view, record, key, start, end):
             kind = "EMAIL" if "@" in value and label.kind == "PHONE" else label.kind
-            free_form = key == "line" or (kind in ("ID", "MRN") and "resourceType" in siblings)
+            free_form = key.text == "line" or (kind in ("ID", "MRN") and "resourceType" in siblings)
             if value and (free_form or fits(kind, value)):
                 yield Candidate(start, end, kind, _weight(label, record.owner), "json_key")
 
@@ -136,31 +161,32 @@ def _weight(label: Label, owner: str) -> Weight:
     return LIKELY if owner == _PROVIDER and label.kind == "NAME" else label.weight
 
 
-def _label(record: _Object, siblings: dict[str, str], key: str) -> Label | None:
-    if kind := _UNDER_PARENT.get(_parent(record.key), {}).get(key):
+def _label(record: _Object, siblings: dict[str, str], key: _Key) -> Label | None:
+    text = key.text
+    if kind := record.key.children.get(text):
         if kind == "ID":
             system = siblings.get("system", "")[-80:].lower()
             kind = next((kind for word, kind in _IDENTIFIER_SYSTEMS.items() if word in system), kind)
-        return Label(kind, LIKELY if kind == "NPI" else SURE if key in ("family", "given") else ONLY_IN_CASE)
-    if key.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
+        return Label(kind, LIKELY if kind == "NPI" else SURE if text in ("family", "given") else ONLY_IN_CASE)
+    if text.startswith("value") and "url" in siblings:  # a FHIR extension is named by its URL
         return label_of_key(siblings["url"])
-    if label := label_of_key(key):
-        return label
-    if key.lower() == "id":
+    if key.label:
+        return key.label
+    if text.lower() == "id":
         if record.is_person:
             return Label("MRN" if record.owner == _PATIENT else "ID", ONLY_IN_CASE)
-        return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key} id")
-    if key.lower() in ("name", "display", "first", "last"):
+        return Label("ID", IN_RECORD) if "resourceType" in siblings else label_of_key(f"{record.key.text} id")
+    if text.lower() in ("name", "display", "first", "last"):
         of_person = record.is_person or "Patient/" in siblings.get("reference", "")[-200:]
     else:
-        of_person = key in ("family", "given") and "family" in siblings and "given" in siblings
+        of_person = text in ("family", "given") and "family" in siblings and "given" in siblings
     return Label("NAME", SURE) if of_person else None
 
 
-def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: set[str]) -> Label | None:
+def _label_by_value(view: View, record: _Object, key: _Key, start: int, end: int) -> Label | None:
     """Under "name" or "patient" anything may stand, so the value must look the part."""
-    role = _role(key)
-    if key.lower() != "name" and role not in (_PATIENT, _PROVIDER):
+    role = key.role
+    if key.text.lower() != "name" and role not in _PEOPLE:
         return None
     if (
         "_" in view.text[start:end] and view.shape[start] == "A"
@@ -172,36 +198,29 @@ def _label_by_value(view: View, key: str, start: int, end: int, sibling_kinds: s
     if name and name.end >= end - 1 and any(word.distinct for word in name.words):
         if role == _PROVIDER:
             return Label("NAME", LIKELY)
-        if sibling_kinds & {"DOB", "MRN", "SSN"} or (role == _PATIENT and key != "subject"):
+        if {"DOB", "MRN", "SSN"}.intersection(record.kinds) or (role == _PATIENT and key.text != "subject"):
             return Label("NAME", SURE)
         return Label("NAME", IN_RECORD) if len(name.words) > 1 else None
     shape = view.shape[start:end]
     if role == _PATIENT and " " not in shape and shape.count("0") > 3:
         return Label("MRN", SURE)
-    return Label("NAME", SURE) if not role and "DOB" in sibling_kinds else None
+    return Label("NAME", SURE) if not role and "DOB" in record.kinds else None
 
 
-@lru_cache(maxsize=1024)  # keys of up to 64 characters, here and below: under 1 MB together
-def _role(key: str) -> str:
-    words = [word for word in key_words(key) if word not in _WRAPPERS]
+@lru_cache(maxsize=2048)  # keys of up to 64 characters: under 1 MB
+def _key(text: str) -> _Key:
+    words = key_words(text)
+    last = "".join(words[-1:])
+    role, label = _role(text, [word for word in words if word not in _WRAPPERS]), label_of_key(text)
+    is_telling = text in _FHIR_KEYS or role in _PEOPLE or label is not None
+    matters = is_telling or text.lower() in _TELLING_IN_CONTEXT or text.startswith("value")
+    return _Key(
+        text, label, role, _UNDER_PARENT.get(_PARENT_SPELLINGS.get(last, last), {}), is_telling, matters
+    )
+
+
+def _role(key: str, words: list[str]) -> str:
     last = words[-1] if words and words[0] not in _OPERATIONS else ""
     if last in PATIENT_ROLES or key in ("subject", "demographics"):
         return _PATIENT
     return _PROVIDER if last in PROVIDER_ROLES else _OTHER if last in ORGANISATIONS - {"billing"} else ""
-
-
-@lru_cache(maxsize=1024)
-def _parent(key: str) -> str:
-    last = "".join(key_words(key)[-1:])
-    return _PARENT_SPELLINGS.get(last, last)
-
-
-@lru_cache(maxsize=1024)
-def _matters(key: str) -> bool:
-    """Whether its value can be an identifier, or say what a sibling's is."""
-    return _is_telling(key) or key.lower() in _TELLING_IN_CONTEXT or key.startswith("value")
-
-
-@lru_cache(maxsize=1024)
-def _is_telling(key: str) -> bool:
-    return key in _FHIR_KEYS or _role(key) in (_PATIENT, _PROVIDER) or label_of_key(key) is not None

@@ -12,7 +12,7 @@ _DELIMITERS = ",\t|;"
 _DELIMITER = re.compile(f"[{_DELIMITERS}]")
 _ONE_NUMBER = re.compile(r"\r?\n[A-Z-]{0,5}\d[\w/-]{2,20}(?![^\r\n])")
 _HEADER = re.compile(
-    r"""\n(?!\n)(?=[^\n,\t|;]*+(?:[,\t|;]|\n[A-Z-]{0,5}\d))  # most lines fail here, which is quick
+    r"""\n(?!\n)(?=[^\n,\t|;]{0,124}+(?:[,\t|;]|\n[A-Z-]{0,5}\d))  # most lines fail here, which is quick
     (?:[^\n,\t|;:]{0,60}+:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
     ((?:[^\r\n,\t|;=:{^]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^]{0,60}+)\r?
     (?=\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))  # the first row""",

@@ -40,7 +40,7 @@ _REFERENCES = {
     for qualifier in qualifiers.split()
 }
 _DECLARED_SEPARATOR = re.compile(r"ISA([^\w\s])0\d\1|NM1([^\w\s])(?:IL|QC)\2")
-_AFTER_SEGMENT_ID = re.compile(r"\*(?<=A[A0]\*)")  # quick to rule out in Markdown and code
+_AFTER_SEGMENT_ID = re.compile(r"\*(?<=A[A0]\*)\**+[^\s:,.]")  # quick to rule out in Markdown and code
 _COMPOSITE_DATE = re.compile(r"(?<=D8[:>^<])\d{8}(?:-\d{8})?")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, HIGH_IN_CASE, IN_RECORD, Candidate, Weight
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import belongs_to_organisation, is_example
+from argus_otel.phi.prose.cues import EXAMPLE, belongs_to_organisation
 from argus_otel.phi.prose.places import STATES, city_at, with_state
 from argus_otel.phi.prose.vocabulary import REGIONS
 from argus_otel.phi.view import View
@@ -43,68 +43,65 @@ _UNIT = re.compile(
 _PART = re.compile(rf"\.?{_GAP}(?:(\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d))|([a-z][a-z'-]{{0,24}}+)(?!:))")
 _TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
 _TOWN = re.compile(r"A[aA]++(?: A[aA]++){0,2}(?=[,.?\n]|$)")
-_ZIP = re.compile(r" 00000(?:-0000)?(?![\w.]0|\w)")
+_ZIP = re.compile(r"00000(?<= 00000)(?:-0000)?(?![\w.]0|\w)")
 _TOWN_AND_STATE = re.compile(
     rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+"
     rf"(?:, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?))|(?<=[a-z]) (?!ID)(?:{STATES.upper()})),?$"
 )
 
 
-def street(view: View, word: str, start: int) -> Iterator[Candidate]:
+def street(view: View, word: str, start: int) -> list[Candidate]:
     """As in "12 Elm Street"."""
     end = start + len(word)
     capitalised = view.shape.startswith("Aa", start)
-    number = view.shape.find("0", max(0, start - 60), start)
+    number = view.shape.find("0", start - 60 if start > 60 else 0, start)
     if number >= 0 and (match := _NUMBER_AND_NAME.search(view.lower, number, start)):
         if _NOT_IN_STREET.isdisjoint(match[1].split()):
             capitalised &= not view.text[match.start(1)].islower()
             if capitalised or word in _STREETS:
-                yield _address(view, match.start(), end, HIGH_IN_CASE, "street")
-            elif view.text[start].isupper() == view.text[match.start(1)].isupper() and match[0][1].isdigit():
-                yield _address(view, match.start(), end, CONTEXTUAL, "street")
-    elif (
-        word in _STREETS
-        and capitalised
-        and (match := _NAME_ONLY.search(view.text, max(0, start - 40), start))
-    ):
-        yield _address(view, match.start(1), end, CONTEXTUAL, "street_name")
+                return [_address(view, match.start(), end, HIGH_IN_CASE, "street")]
+            if view.text[start].isupper() == view.text[match.start(1)].isupper() and match[0][1].isdigit():
+                return [_address(view, match.start(), end, CONTEXTUAL, "street")]
+    elif word in _STREETS and capitalised and (match := _NAME_ONLY.search(view.text, start - 40, start)):
+        return [_address(view, match.start(1), end, CONTEXTUAL, "street_name")]
+    return []
 
 
-def with_unit(view: View, word: str, start: int) -> Iterator[Candidate]:
+def with_unit(view: View, word: str, start: int) -> list[Candidate]:
     """A street of any language, known by the "Apt. 4" after it."""
-    match = _BEFORE_UNIT.search(view.lower, max(0, start - 80), start)
+    match = _BEFORE_UNIT.search(view.lower, start - 80, start)
     if match and _NOT_IN_STREET.isdisjoint(word for word in match[0].split() if len(word) > 1):
         end = match.start() + len(match[0].rstrip(", >?\r\n"))
         if (unit := _UNIT.match(view.lower, end)) and unit[0]:
-            yield _address(view, match.start(), end, HIGH_IN_CASE, "street_with_unit")
+            return [_address(view, match.start(), end, HIGH_IN_CASE, "street_with_unit")]
+    return []
 
 
-def post_box(view: View, word: str, start: int) -> Iterator[Candidate]:
-    if match := _BOX.search(view.lower, max(0, start - 14), start + 14):
-        yield _address(view, *match.span(), HIGH_IN_CASE, "post_box")
+def post_box(view: View, word: str, start: int) -> list[Candidate]:
+    match = _BOX.search(view.lower, start - 14, start + 14)
+    return [_address(view, *match.span(), HIGH_IN_CASE, "post_box")] if match else []
 
 
-def cued_address(view: View, cue: str, start: int) -> Iterator[Candidate]:
+def cued_address(view: View, cue: str, start: int) -> list[Candidate]:
     """As in "lives at 12 Via Roma"."""
-    gap = _AFTER_CUE.match(view.lower, start + len(cue))
-    if gap and cue == "address" and gap[0][0] == ":" and (line := _REST_OF_LINE.match(view.lower, gap.end())):
-        yield _address(view, *line.span(), HIGH_IN_CASE, "labelled_address")
-    if (
-        gap
-        and (match := _FREE_FORM.match(view.text, gap.end()))
-        and "A" in view.shape[match.start() : match.end()]
-    ):
-        yield _address(view, *match.span(), HIGH_IN_CASE, "cued_address")
+    found: list[Candidate] = []
+    if not (gap := _AFTER_CUE.match(view.lower, start + len(cue))):
+        return found
+    if cue == "address" and gap[0][0] == ":" and (line := _REST_OF_LINE.match(view.lower, gap.end())):
+        found.append(_address(view, *line.span(), HIGH_IN_CASE, "labelled_address"))
+    if (match := _FREE_FORM.match(view.text, gap.end())) and "A" in view.shape[match.start() : match.end()]:
+        found.append(_address(view, *match.span(), HIGH_IN_CASE, "cued_address"))
+    return found
 
 
 def find_zip_codes(view: View) -> Iterator[Candidate]:
     """As in "Springfield, IL 62704"."""
     for code in _ZIP.finditer(view.shape):
-        town = _TOWN_AND_STATE.search(view.text, max(0, code.start() - 60), code.start())
+        town = _TOWN_AND_STATE.search(view.text, code.start() - 61, code.start() - 1)
         if town and (not town["named"] or town["named"].lower().replace(" ", "_") in REGIONS):
             start = town.start()
             ends_address = "0" in view.shape[max(0, start - 30) : start]  # the street's rule weighs it
-            if ends_address or is_example(view, start) or belongs_to_organisation(view, start):
+            if ends_address or EXAMPLE.before(view, start) or belongs_to_organisation(view, start):
                 weight = IN_RECORD
             else:
                 weight = HIGH_IN_CASE if city_at(view, start) else CONTEXTUAL
@@ -120,7 +117,7 @@ def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Can
     elif gap := _TO_TOWN.match(view.lower, end):
         town = _TOWN.match(view.shape, gap.end())
         end = with_state(view, city_at(view, gap.end()) or (town.end() if town else end))
-    if belongs_to_organisation(view, start) or is_example(view, start):
+    if belongs_to_organisation(view, start) or EXAMPLE.before(view, start):
         weight = IN_RECORD
     return Candidate(start, end, "ADDRESS", weight, rule)
 

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from operator import attrgetter
 
 from argus_otel.phi.context import HIGH_IN_CASE, LIKELY, SURE, Candidate
+from argus_otel.phi.decoding import plain
 from argus_otel.phi.labels import PATIENT_ROLES, Label, fits, label_of, may_end_label
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import is_example
+from argus_otel.phi.prose.cues import CODE, EXAMPLE
 from argus_otel.phi.prose.ids import QUANTITY
 from argus_otel.phi.prose.name_context import names_a_thing
 from argus_otel.phi.prose.name_reader import read_name
-from argus_otel.phi.prose.numbers import CODE_CUE, TOLL_FREE, digits_of
-from argus_otel.phi.view import LETTERS, View, plain
+from argus_otel.phi.prose.numbers import TOLL_FREE, digits_of
+from argus_otel.phi.view import View, words_of
 
 REACH = 400
 """A question stands within this many characters of its turn's end, and the answer of the next turn's start."""
@@ -48,7 +49,7 @@ def asked_for(turn: str) -> tuple[Label, ...]:
     """The identifiers that the end of a turn asks for."""
     labels: dict[str, Label] = {}
     for sentence in _SENTENCE.findall(plain(turn[-REACH:]).lower()):
-        words = sentence.replace("'s", "").replace("#", " no ").encode().translate(LETTERS).decode().split()
+        words = words_of(sentence.replace("'s", "").replace("#", " no "))
         asks = _ASKS.search(sentence) or not _REQUESTS.isdisjoint(words)
         if _ASKS_WHO.search(sentence):
             labels["NAME"] = Label("NAME", HIGH_IN_CASE)
@@ -71,12 +72,12 @@ def _labels_in(words: list[str]) -> Iterator[Label]:
                 yield Label(label.kind, HIGH_IN_CASE)
 
 
-def find_in_transcript(view: View, words: list[str], found: list[Candidate]) -> Iterator[Candidate]:
-    """`words` are from `View.words`, and include all that are in `ASKED_WORDS`. An answer ends with its line."""
+def find_in_transcript(view: View, found: list[Candidate]) -> Iterator[Candidate]:
+    """The view's keywords must include `ASKED_WORDS`. An answer ends with its line."""
     done = 0
     in_order: list[Candidate] = []
-    for start in view.located(words, ASKED_WORDS)[1]:
-        if start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
+    for start, word in view.keywords:
+        if word in ASKED_WORDS and start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
             done = question.end()
             line = view.before(start, 120).rpartition("\n")[2] + question[0]
             if ("?" in line or "please" in line) and (labels := asked_for(line)):
@@ -123,9 +124,9 @@ def _numbers(view: View, start: int, end: int, taken: list[tuple[int, int]]) -> 
 def _is_something_else(view: View, number: re.Match[str], before: str) -> bool:
     return bool(
         QUANTITY.match(view.lower, number.end())
-        or is_example(view, number.start())
+        or EXAMPLE.before(view, number.start())
         or TOLL_FREE.match(number[0])
-        or CODE_CUE.search(before[-24:].replace("zip code", ""))
+        or (CODE.before(view, number.start()) and "zip code" not in view.before(number.start(), 28))
         or (len(number[0]) == 4 and before.endswith((" in ", "since ")) and number[0][:2] in ("19", "20"))
     )
 

@@ -1,7 +1,6 @@
 """Names with no cue: a listed given name starts them, or no dictionary holds their words."""
 
 import re
-from collections.abc import Iterator
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import (
@@ -16,7 +15,7 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import is_example
+from argus_otel.phi.prose.cues import EXAMPLE
 from argus_otel.phi.prose.dates import MONTHS
 from argus_otel.phi.prose.name_context import (
     ends_phrase,
@@ -26,7 +25,8 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import Name, describe, read_name
+from argus_otel.phi.prose.name_reader import Name, read_name
+from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.prose.vocabulary import (
     CITIES,
     COMMON,
@@ -55,25 +55,27 @@ _CAPITALISED_PAIR = re.compile(r"A(?<![aA0_'-]A)(?:a|'Aa)[aA'-]{0,30}+(?= (?:A|a
 _SET_OFF = re.compile(r", (?=([a-z'-]{3,30}+) (?:[a-z]\.|[a-z'-]{3,30}+(?:,| \()))")
 
 
-def given_name(view: View, word: str, start: int) -> Iterator[Candidate]:
+def given_name(view: View, word: str, start: int) -> list[Candidate]:
+    found: list[Candidate] = []
     end = start + len(word)
     login = view.text[end : end + 1] in "._" and _LOGIN.match(view.lower, end)  # "john.smith"
     if login and _is_login(view, word, login):
-        yield Candidate(start, login.end(), "NAME", LIKELY, "login_name")
+        found.append(Candidate(start, login.end(), "NAME", LIKELY, "login_name"))
     lower_case = view.shape[start] == "a"
-    if lower_case and _is_plain_word(view, word, start):
-        return
+    if (lower_case and _is_plain_word(view, word, start)) or is_part_of_more(view, start):
+        return found
     name = read_name(view, start)
-    if not name or is_part_of_more(view, start) or names_a_thing(view, name):
-        return
+    if not name or names_a_thing(view, name):
+        return found
     first = name.words[0]
     after_comma = view.lower.endswith((", ", ","), 0, start) and word not in REGIONS
     if after_comma and (first.common or (first.distinct and not lower_case)):
-        yield from with_surname_first(view, name, unless_provider(view, name, PERSONAL))
-    if weight := _weigh_full_name(view, name) or _weigh_given_name(view, name):
-        if is_example(view, start) or view.lower.endswith(_BEFORE_EPONYM, 0, start):
+        found += with_surname_first(view, name, unless_provider(view, name, PERSONAL))
+    if weight := (len(name.words) > 1 and _weigh_full_name(view, name)) or _weigh_given_name(view, name):
+        if EXAMPLE.before(view, start) or view.lower.endswith(_BEFORE_EPONYM, 0, start):
             weight = IN_RECORD
-        yield Candidate(start, name.end, "NAME", unless_provider(view, name, weight), "given_name")
+        found.append(Candidate(start, name.end, "NAME", unless_provider(view, name, weight), "given_name"))
+    return found
 
 
 def _is_login(view: View, word: str, login: re.Match[str]) -> bool:
@@ -97,18 +99,15 @@ def _weigh_full_name(view: View, name: Name) -> Weight | None:
     if name.is_listed:
         if is_cared_for(view, name):
             return SURE
-        return (
-            PERSONAL
-            if ends_phrase(view, name) and not all([word.everyday for word in name.words])
-            else LIKELY
-        )
-    if len(name.words) > 1 and name.words[0].distinct and name.words[-1].distinct:
+        only_words = name.words[0].everyday and all([word.everyday for word in name.words])
+        return PERSONAL if ends_phrase(view, name) and not only_words else LIKELY
+    if name.words[0].distinct and name.words[-1].distinct:
         return LIKELY if name.capitalised else CONTEXTUAL
     return None
 
 
 def _weigh_given_name(view: View, name: Name) -> Weight | None:
-    first, word = name.words[0], name.texts[0]
+    first, word = name.words[0], view.lower[name.start : name.end].partition(" ")[0].rstrip(",")
     if not first.distinct or word in MONTHS or word in REGIONS or word in PROPER_NOUNS:
         return None
     if not name.capitalised:
@@ -121,35 +120,32 @@ def _weigh_given_name(view: View, name: Name) -> Weight | None:
     return LIKELY if first.common else CONTEXTUAL
 
 
-def unlisted_names(view: View, taken: bytearray) -> Iterator[Candidate]:
+def unlisted_names(view: View, taken: bytearray) -> list[Candidate]:
     """Two words that no dictionary holds, capitalised or set off by commas. What `taken` marks is skipped."""
-    firsts = {pair.span() for pair in _CAPITALISED_PAIR.finditer(view.shape)}
-    firsts |= {comma.span(1) for comma in _SET_OFF.finditer(view.lower)}
-    for start, end in sorted(firsts):
-        if taken[start] or view.lower[start:end] in EVERYDAY or describe(view.text[start:end]).in_dictionary:
+    found, lower = [], view.lower
+    firsts = dict(map(re.Match.span, _CAPITALISED_PAIR.finditer(view.shape))) if " " in lower else {}
+    for comma in _SET_OFF.finditer(lower) if "," in lower else ():
+        firsts[comma.end()] = comma.end(1)
+    for start, end in firsts.items():
+        if taken[start] or lower[start:end] in EVERYDAY:
+            continue
+        word = describe(view.text[start:end])
+        if word.in_dictionary or (word.ordinary and not word.particle) or is_part_of_more(view, start):
             continue
         name = read_name(view, start)
         if not name or len(name.words) < 2 or name.words[0].ordinary:
             continue
         last = name.words[-1]
-        if (
-            (last.distinct or last.initial or last.common)
-            and not is_part_of_more(view, start)
-            and not names_a_thing(view, name)
-        ):
-            yield Candidate(
-                start,
-                name.end,
-                "NAME",
-                unless_provider(view, name, _weigh_unlisted(view, name)),
-                "unlisted_name",
-            )
+        if (last.distinct or last.initial or last.common) and not names_a_thing(view, name):
+            weight = unless_provider(view, name, _weigh_unlisted(view, name))
+            found.append(Candidate(start, name.end, "NAME", weight, "unlisted_name"))
+    return found
 
 
 def _weigh_unlisted(view: View, name: Name) -> Weight:
     first, second, last = name.words[0], name.words[1], name.words[-1]
     closed = ends_phrase(view, name)
-    if _BEFORE_TITLE.search(view.before(name.start, 16)):
+    if _BEFORE_TITLE.search(view.lower, name.start - 16, name.start):
         return CONTEXTUAL
     if name.capitalised and last.initial:
         if view.text.startswith(".", name.end):

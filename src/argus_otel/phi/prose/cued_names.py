@@ -1,7 +1,6 @@
 """Names that a title, a label or the words after them point out. They need be in no list."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -21,7 +20,7 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, key_words
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import MARKUP, is_example
+from argus_otel.phi.prose.cues import EXAMPLE, MARKUP
 from argus_otel.phi.prose.name_context import (
     ends_phrase,
     is_cared_for,
@@ -29,7 +28,7 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import Name, is_listed, read_name, read_unusual_name
+from argus_otel.phi.prose.name_reader import NOT_IN_LOWER_CASE, Name, is_listed, read_name, read_unusual_name
 from argus_otel.phi.view import View
 
 _PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -87,18 +86,18 @@ class _Cued(Struct, gc=False):
     """It holds words that no dictionary does."""
 
 
-def titled_name(view: View, title: str, start: int) -> Iterator[Candidate]:
+def titled_name(view: View, title: str, start: int) -> list[Candidate]:
     """As in "Mrs. Okafor". The title is included: it tells sex or role, which a token should hide too."""
     gap = _AFTER_TITLE.match(view.lower, start + len(title))
     if not gap or ("." in gap[0] and title in _SPELLED_TITLES):
-        return
+        return []
     dotted = "." in gap[0] or title == "mrs"
     trusted = title not in _SPELLED_TITLES and view.shape.startswith("Aa", start)
     name = read_name(view, gap.end(), trusted)
     if not name:
         if trusted and view.shape.startswith("A.", gap.end()):
-            yield Candidate(start, gap.end() + 1, "NAME", CONTEXTUAL, "title")
-        return
+            return [Candidate(start, gap.end() + 1, "NAME", CONTEXTUAL, "title")]
+        return []
     first = name.words[0]
     if trusted and name.capitalised:
         is_name = dotted or first.listed or not first.ordinary
@@ -108,10 +107,15 @@ def titled_name(view: View, title: str, start: int) -> Iterator[Candidate]:
         is_name = dotted or first.distinct or name.capitalised
     else:
         is_name = first.initial or (first.distinct and (dotted or first.listed))
-    if is_name:
-        with_age = AGE_PHRASE.search(view.lower, name.end, name.end + 24)  # "Mr. Reed is a 19-year-old"
-        weight = SURE if is_cared_for(view, name) else _TITLED_WITH_AGE if with_age else _TITLED
-        yield Candidate(start, name.end, "NAME", LIKELY if title in _PROVIDER_TITLES else weight, "title")
+    if not is_name:
+        return []
+    if title in _PROVIDER_TITLES:
+        weight = LIKELY
+    elif is_cared_for(view, name):
+        weight = SURE
+    else:  # "Mr. Reed is a 19-year-old"
+        weight = _TITLED_WITH_AGE if AGE_PHRASE.search(view.lower, name.end, name.end + 24) else _TITLED
+    return [Candidate(start, name.end, "NAME", weight, "title")]
 
 
 def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
@@ -121,26 +125,24 @@ def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
     )
 
 
-def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
+def name_after(view: View, cue: str, start: int) -> list[Candidate]:
     """As in "Patient: Okafor, Ada", "a 54-year-old male, Tom Reed" and "hi Martha"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
     if not gap or (gap["by"] and cue in _PATIENTS):  # "insured by" names the insurer
-        return
+        return []
     declared = cue in _NAME_LABELS and bool(gap["label"] or gap["is"] or cue == "named")
     name = read_name(view, gap.end(), trusted=declared)
     if not name and gap["label"] and cue in _PATIENTS:
         name = read_unusual_name(view, gap.end())
     if not name:
-        return
+        return []
     parts = [name]
     if (gap["label"] or cue in _PATIENTS) and (given := _given_after_comma(view, name)):
-        words, texts = given.words + name.words, given.texts + name.texts
-        whole = Name(
-            name.start, given.end, words, texts, name.capitalised, is_listed(words, texts, name.capitalised)
-        )
+        words = given.words + name.words
+        whole = Name(name.start, given.end, words, name.capitalised, is_listed(words, name.capitalised))
         parts, name = [whole] if given.start > name.end + 1 else [name, given], whole
     if names_a_thing(view, name):
-        return
+        return []
     first, closed = name.words[0], ends_phrase(view, name)
     listed = name.is_listed or (
         first.distinct and (first.given or first.common or (first.surname and name.capitalised))
@@ -160,9 +162,9 @@ def name_after(view: View, cue: str, start: int) -> Iterator[Candidate]:
         )
     else:
         weight = _after_person(view, cue, start, cued)
-    if weight:
-        for part in parts:
-            yield Candidate(part.start, part.end, "NAME", weight, f"after_{cue}")
+    return (
+        [Candidate(part.start, part.end, "NAME", weight, f"after_{cue}") for part in parts] if weight else []
+    )
 
 
 def _given_after_comma(view: View, surname: Name) -> Name | None:
@@ -190,7 +192,7 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
         return LIKELY
     if cue == "name" and owner not in _KINDS_OF_NAME and _WORD_BEFORE.search(before):
         return None  # "drug name", "tool_name"
-    if is_example(view, start):
+    if EXAMPLE.before(view, start):
         return IN_RECORD
     of_person = cue not in _ANYTHINGS_LABELS or owner in _KINDS_OF_NAME
     return PERSONAL if of_person or cued.name.is_listed else ONLY_IN_CASE
@@ -206,7 +208,7 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
         return PERSONAL
     if cue == "patient" and len(cued.name.words) == 1 and view.lower.endswith(_ADVERBS, 0, start):
         return LIKELY
-    if cue in _PATIENTS and not is_example(view, start):
+    if cue in _PATIENTS and not EXAMPLE.before(view, start):
         return (
             SURE if cued.labelled or (cue in ("patient", "pt") and (cued.listed or capitalised)) else PERSONAL
         )
@@ -215,7 +217,7 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
     return ONLY_IN_CASE if capitalised else CONTEXTUAL
 
 
-def name_before(view: View, cue: str, start: int) -> Iterator[Candidate]:
+def name_before(view: View, cue: str, start: int) -> list[Candidate]:
     """As in "Ada Okafor is a 54-year-old", "Ada Okafor (DOB" and "Ada Okafor, MD"."""
     before = view.before(start, 44)
     weight = SURE if cue in _ID_CUES else LIKELY if cue in _CREDENTIALS else HIGH_IN_CASE
@@ -224,10 +226,12 @@ def name_before(view: View, cue: str, start: int) -> Iterator[Candidate]:
     if not gap and weight is not HIGH_IN_CASE:
         gap = _PLAIN_GAP.search(before, max(0, len(before) - 13))
     if not gap or before[: gap.start()].rpartition(" ")[2] in _NOT_LAST_IN_NAME:
-        return
+        return []
     end = start - len(gap[0])
+    if view.text[max(0, end - 24) : end].rpartition(" ")[2] in NOT_IN_LOWER_CASE:
+        return []
     if weight is HIGH_IN_CASE and not AGE_PHRASE.search(view.lower, end, start + 12):
-        return
+        return []
     line = view.before(end, 50).rpartition("\n")[2]
     for word in list(_WORD_START.finditer(view.lower, end - len(line), end))[-4:]:
         name = read_name(view, word.start())
@@ -239,8 +243,8 @@ def name_before(view: View, cue: str, start: int) -> Iterator[Candidate]:
             or (first.distinct and len(name.words) > 1)
             or (introduced and (first.distinct or first.given))
         ):
-            yield Candidate(
+            candidate = Candidate(
                 name.start, name.end, "NAME", unless_provider(view, name, weight), f"before_{cue}"
             )
-            yield from with_surname_first(view, name, weight)
-            return
+            return [candidate, *with_surname_first(view, name, weight)]
+    return []

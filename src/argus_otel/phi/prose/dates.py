@@ -1,11 +1,10 @@
 """Dates more exact than a year, and ages over 89."""
 
 import re
-from collections.abc import Iterator
 
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, LIKELY, Candidate
-from argus_otel.phi.lexicon import any_word, terms
-from argus_otel.phi.prose.cues import is_example, label_before
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import EXAMPLE, PUBLICATION, TODAY, label_before
 from argus_otel.phi.view import View
 
 MONTHS = terms("""
@@ -13,6 +12,7 @@ MONTHS = terms("""
     jan feb mar apr jun jul aug sep sept oct nov dec
 """)
 AGE_WORDS = terms("old yo y yom yof age aged ninety")
+CONSTRUCTORS = terms("date datetime")
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
 _MONTH = r"(?:1[0-2]|0?[1-9])"
@@ -40,15 +40,6 @@ _TIME_CUE = re.compile(r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discha
 _FRACTION = re.compile(
     r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)"
 )
-_TODAY = re.compile(
-    r"(?:today(?:'s)?(?:[ _]date)?(?: is|['\"]?[:=])|current[ _]?(?:date|time|day)|date today|cut-?off|now(?<!\wnow) is"
-    r"|the date is|version(?=\W{1,4}$)\W+)[a-z ,:='\"]{0,22}$"
-)
-_PUBLICATION = re.compile(
-    any_word("effective published updated revised released issued guideline guidelines approved")
-    + r"[^.\n]{0,16}$"
-)
-
 _CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
 _CONSTRUCTED = re.compile(rf"date(?:time)?(?:\.date(?:time)?)?\(({_YEAR}, ?{_MONTH}, ?{_DAY})\b")
@@ -65,18 +56,17 @@ _AGE_BOUND = re.compile(r"\b(?:over|under|than|to|above|until|by|and|mean|median
 
 def date_at(view: View, start: int, end: int) -> Candidate | None:
     """Weigh a date by what stands before it."""
-    before = view.before(start)
-    if _TODAY.search(before):
+    if TODAY.before(view, start):
         return None
     value = view.lower[start:end]
-    if len(value) < 6 and "/" in value and not _is_short_date(view, before, value, end):
+    if len(value) < 6 and "/" in value and not _is_short_date(view, view.before(start), value, end):
         return None
-    if is_example(view, start) or _PUBLICATION.search(before):
+    if EXAMPLE.before(view, start) or PUBLICATION.before(view, start):
         return Candidate(start, end, "DATE", IN_RECORD, "date")
     label = label_before(view, start)
     if label and label.kind in ("DOB", "DATE"):
         return Candidate(start, end, label.kind, label.weight, "labelled_date")
-    if before.endswith(_CARE_BEFORE):
+    if view.lower.endswith(_CARE_BEFORE, 0, start):
         return Candidate(start, end, "DATE", LIKELY, "date_of_care")
     if _LIKELY_BIRTH.fullmatch(value):
         return Candidate(start, end, "DATE", LIKELY, "old_date")
@@ -92,40 +82,43 @@ def _is_short_date(view: View, before: str, value: str, end: int) -> bool:
     )
 
 
-def written_date(view: View, month: str, start: int) -> Iterator[Candidate]:
-    after = _AFTER_MONTH.match(view.lower, start + len(month))
+def written_date(view: View, month: str, start: int) -> list[Candidate]:
+    end = start + len(month)
+    after = _AFTER_MONTH.match(view.lower, end)
     assert after, "every part of the pattern is optional"
-    end = after.end() if after["day"] or after["year"] else start + len(month)
+    day, year = after.groups()
     day_first = None
-    may_follow_day = "0" in view.shape[max(0, start - 4) : start] or view.lower.endswith(" of ", 0, start)
-    if may_follow_day and (not after["day"] or _SHORT_YEAR.match(after[0])):
+    may_follow_day = "0" in view.shape[start - 4 if start > 4 else 0 : start] or view.lower.endswith(
+        " of ", 0, start
+    )
+    if may_follow_day and (not day or _SHORT_YEAR.match(after[0])):
         day_first = _BEFORE_MONTH.search(view.before(start, 20))
-    if month in ("may", "mar", "dec", "march") and not after["year"]:
-        # "2 may be", "dec 5 mg": as a word, it needs a capital or a preposition.
-        first = start - len(day_first[0]) if day_first else start
-        if view.shape[start : start + 2] != "Aa" and not _TIME_CUE.search(view.before(first, 12)):
-            return
-    if day_first:
-        start -= len(day_first[0])
-    elif end == start + len(month):
-        if (relative := view.before(start, 5)) in ("last ", "this ", "next ") and month != "may":
-            yield Candidate(start - len(relative), end, "DATE", IN_RECORD, "month")
-        return
-    if candidate := date_at(view, start, end):
-        yield candidate
+    first = start - len(day_first[0]) if day_first else start
+    is_relative = not (day or year or day_first)
+    if is_relative and (month == "may" or view.before(start, 5) not in ("last ", "this ", "next ")):
+        return []
+    is_word_too = month in ("may", "mar", "dec", "march") and not year  # "2 may be", "dec 5 mg"
+    if is_word_too and view.shape[start : start + 2] != "Aa" and not _TIME_CUE.search(view.before(first, 12)):
+        return []
+    if is_relative:
+        return [Candidate(start - 5, end, "DATE", IN_RECORD, "month")]
+    date = date_at(view, first, after.end() if day or year else end)
+    return [date] if date else []
 
 
-def find_constructed(view: View) -> Iterator[Candidate]:
+def constructed_date(view: View, word: str, start: int) -> list[Candidate]:
     """As Python prints one: "datetime.date(2001, 3, 14)"."""
-    for call in _CONSTRUCTED.finditer(view.lower):
-        if date := date_at(view, *call.span()):
-            yield Candidate(*call.span(1), date.kind, date.weight, date.rule)
+    call = _CONSTRUCTED.match(view.lower, start)
+    if not call or view.lower.endswith("datetime.", 0, start) or not (date := date_at(view, *call.span())):
+        return []
+    return [Candidate(*call.span(1), date.kind, date.weight, date.rule)]
 
 
-def great_age(view: View, word: str, start: int) -> Iterator[Candidate]:
-    window = max(0, start - 14), start + 32
+def great_age(view: View, word: str, start: int) -> list[Candidate]:
+    window = start - 14, start + 32
     match = _GREAT_NUMBER.search(view.lower, *window) and _AGE.search(view.lower, *window)
-    if match and not _AGE_BOUND.search(view.before(match.start(), 12)):
-        yield Candidate(
-            *match.span(match.lastindex or 0), "AGE", CONTEXTUAL if match[2] else LIKELY, "age_over_89"
-        )
+    if not match or _AGE_BOUND.search(view.before(match.start(), 12)):
+        return []
+    return [
+        Candidate(*match.span(match.lastindex or 0), "AGE", CONTEXTUAL if match[2] else LIKELY, "age_over_89")
+    ]

@@ -1,15 +1,13 @@
 """Ids known by the label before them, or by their mix of letters and digits."""
 
 import re
-from collections.abc import Iterator
 
 from argus_otel.phi.checksums import is_iban, is_vin
 from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, ONLY_IN_CASE, PERSONAL, SURE, Candidate
 from argus_otel.phi.labels import Label
-from argus_otel.phi.lexicon import any_word
-from argus_otel.phi.prose.cues import is_example, label_before
+from argus_otel.phi.prose.cues import CALL, CODE, EXAMPLE, label_before
 from argus_otel.phi.prose.dates import date_at
-from argus_otel.phi.prose.numbers import CODE_CUE, NOT_IDS, Shape, any_of, digits_of, weigh_phone
+from argus_otel.phi.prose.numbers import NOT_IDS, Shape, any_of, digits_of, weigh_phone
 from argus_otel.phi.view import View
 
 _MBI_LETTER = "[ac-hjkmnp-rt-y]"
@@ -44,35 +42,33 @@ _LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
 QUANTITY = re.compile(
     r"\.\d|,\d{3}\b|%|-? ?(?:mg|mcg|ml|g|kg|ms|units?|iu|cells|copies|bytes|tokens|times|days|years?|usd|dollars)\b"
 )
-_CALL_CUE = re.compile(
-    any_word("call text reach reached contact message messages number") + r"(?: \w+){0,3}\W{1,3}$"
-)
 
 
-def find_ids(view: View, taken: bytearray) -> Iterator[Candidate]:
+def find_ids(view: View, taken: bytearray) -> list[Candidate]:
     """Each word with digits is found from its first digit, then widened to the letters before it."""
-    shape = view.shape
+    found, shape = [], view.shape
     first: Candidate | None = None  # of a list of labelled ids, which ends at `listed`
     listed = 0
     for tail in _ID_TAIL.finditer(shape):
         digit, end = tail.span()
+        if (taken[digit] and taken[end - 1]) or (
+            QUANTITY.match(view.lower, end) and shape[end : end + 5] != ".00.0"
+        ):
+            continue
         window = digit - 24 if digit > 24 else 0
-        start = window + len(shape[window:digit].rstrip("0aA-"))
-        value = view.lower[start:end].lstrip("-")
-        if len(value) > 3 or (len(value) == 3 and shape.startswith((" 00", ".00"), end)):
-            start, value = end - len(value), value.rstrip("-")
-            end = start + len(value)
-            if (taken[start] and taken[end - 1]) or shape[start - 1 : start] == "$":
-                continue
-            is_quantity = QUANTITY.match(view.lower, end) and not shape.startswith(".00.0", end)
-            if is_quantity:
-                continue
-            if first and _LIST_GAP.fullmatch(view.lower, listed, start) and _goes_on(view, first, start, end):
-                listed = end
-                yield Candidate(start, end, first.kind, first.weight, first.rule)
-            elif candidate := _id(view, start, value):
-                yield candidate
-                first, listed = candidate if candidate.rule == "labelled_id" else None, candidate.end
+        value = view.lower[window + len(shape[window:digit].rstrip("0aA-")) : end].lstrip("-")
+        start = end - len(value)
+        if (len(value) < 4 and not shape.startswith((" 00", ".00"), end)) or shape[start - 1 : start] == "$":
+            continue
+        value = value.rstrip("-")
+        end = start + len(value)
+        if first and _LIST_GAP.fullmatch(view.lower, listed, start) and _goes_on(view, first, start, end):
+            listed = end
+            found.append(Candidate(start, end, first.kind, first.weight, first.rule))
+        elif candidate := _id(view, start, value):
+            found.append(candidate)
+            first, listed = candidate if candidate.rule == "labelled_id" else None, candidate.end
+    return found
 
 
 def _goes_on(view: View, first: Candidate, start: int, end: int) -> bool:
@@ -98,9 +94,9 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
     if len(value) > 6 and (match := _ID.fullmatch(value)):
         rule = match.lastgroup or ""
         kind, weight, _, check = ID_SHAPES[rule]
-        if check(value) and not _is_code(view, start, value) and not is_example(view, start):
+        if check(value) and not _is_code(view, start, value) and not EXAMPLE.before(view, start):
             return Candidate(start, end, kind, weight, rule)
-    if _PHONE_START.match(view.shape, start) and _CALL_CUE.search(view.before(start)):
+    if CALL.before(view, start) and _PHONE_START.match(view.shape, start):
         return _labelled(view, start, end, Label("PHONE", LIKELY))
     return None
 
@@ -111,7 +107,7 @@ def _is_code(view: View, start: int, value: str) -> bool:
         return True
     if value.startswith(("nct", "rs")) or view.shape.endswith("0.", 0, start):
         return True
-    return bool(CODE_CUE.search(view.before(start, 24)))
+    return CODE.before(view, start)
 
 
 def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | None:
@@ -132,4 +128,4 @@ def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | Non
         return None
     if kind == "ZIP":
         weight = ONLY_IN_CASE if value in _PLACEHOLDER_ZIPS else HIGH_IN_CASE
-    return Candidate(start, end, kind, IN_RECORD if is_example(view, start) else weight, "labelled_id")
+    return Candidate(start, end, kind, IN_RECORD if EXAMPLE.before(view, start) else weight, "labelled_id")

@@ -7,7 +7,7 @@ from ipaddress import IPv6Address
 
 from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
+from argus_otel.phi.prose.cues import EXAMPLE, belongs_to_organisation, in_instructions, label_before
 from argus_otel.phi.view import View
 
 _DOMAIN = re.compile(r"@(?:[a-z0-9-]{1,63}\.){1,6}(?!py\b|png\b|js\b|jpg\b)[a-z]{2,24}\b(?![(:]\w)")
@@ -17,6 +17,7 @@ _ROLE_MAILBOXES = terms("""
     no-reply noreply office privacy root sales security service support team user username you your
 """)
 
+URL_WORDS = terms("http https www")
 _URL = re.compile(r"""(?:https?://|www\.)[^\s"'<>|^~*\\\0]{3,500}(?<![.,;:!?)\]}])""")
 _STANDARDS = ("http://hl7.org/", "http://terminology.hl7.org/", "http://snomed.info/", "http://loinc.org")
 _PROFILE = re.compile(
@@ -32,25 +33,29 @@ _OWNER = re.compile(
 _IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
 
 
-def find_internet(view: View) -> Iterator[Candidate]:
-    lower = view.lower
-    if "@" in lower:
-        yield from _emails(view)
-    if ("/" in lower and "://" in lower) or "www." in lower:
-        for url in _URL.finditer(lower):
-            if url[0].startswith(_STANDARDS):
-                continue
-            if _PROFILE.search(url[0]) or _OWNER.search(view.before(url.start())):
-                yield Candidate(*url.span(), "URL", LIKELY, "personal_url")
-            elif lower[url.start() - 1] not in "\"'" and _PERSONAL_PATH.search(url[0][:120]):
-                yield Candidate(*url.span(), "URL", Weight(None, "low", Evidence.AGE), "portal_url")
-    for address in _IPV6.finditer(lower) if ":" in lower else ():
+def url(view: View, word: str, start: int) -> list[Candidate]:
+    match = _URL.match(view.lower, start)
+    if (
+        not match
+        or match[0].startswith(_STANDARDS)
+        or (word == "www" and view.lower.endswith("://", 0, start))
+    ):
+        return []
+    if _PROFILE.search(match[0]) or _OWNER.search(view.before(start)):
+        return [Candidate(start, match.end(), "URL", LIKELY, "personal_url")]
+    if view.lower[start - 1 : start] not in ('"', "'") and _PERSONAL_PATH.search(match[0][:120]):
+        return [Candidate(start, match.end(), "URL", Weight(None, "low", Evidence.AGE), "portal_url")]
+    return []
+
+
+def find_ipv6(view: View) -> Iterator[Candidate]:
+    for address in _IPV6.finditer(view.lower):
         with suppress(ValueError):
-            IPv6Address(lower[address.start() - 4 : address.end()])
+            IPv6Address(view.lower[address.start() - 4 : address.end()])
             yield Candidate(address.start() - 4, address.end(), "IP_ADDRESS", LIKELY, "ipv6")
 
 
-def _emails(view: View) -> Iterator[Candidate]:
+def find_emails(view: View) -> Iterator[Candidate]:
     for domain in _DOMAIN.finditer(view.lower):
         before = view.before(domain.start(), 64)
         mailbox = _MAILBOX.search(before, before.rfind(" ") + 1)
@@ -58,7 +63,7 @@ def _emails(view: View) -> Iterator[Candidate]:
             continue
         start = domain.start() - len(mailbox[0])
         label = label_before(view, start)
-        if mailbox[0] in _ROLE_MAILBOXES or is_example(view, start):
+        if mailbox[0] in _ROLE_MAILBOXES or EXAMPLE.before(view, start):
             weight = IN_RECORD
         elif (
             label

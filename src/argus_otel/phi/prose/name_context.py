@@ -1,15 +1,15 @@
 """What the words around a name say about it."""
 
 import re
-from collections.abc import Iterator
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, LIKELY, SURE, Candidate, Weight
 from argus_otel.phi.labels import PROVIDER_ROLES
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.name_reader import Name, describe
+from argus_otel.phi.prose.name_reader import Name
+from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGIONS
-from argus_otel.phi.view import LETTERS_AND_DIGITS, View
+from argus_otel.phi.view import View
 
 _CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
 _PROVIDER_WORDS = PROVIDER_ROLES | terms("by dr insurance insurer payer payor carrier through")
@@ -22,8 +22,8 @@ _CARED_FOR = re.compile(
     r"(?:seen (?:at|by)|admitted (?:to|on|for|with)|(?:treated|evaluated|operated) (?:at|for|on)|discharged)\b"
 )
 _NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
+_JUST_BEFORE = re.compile(r"[a-z][^a-z0-9]*$")
 _PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port puerto costa the von new")
-_ALSO_SURNAMES = terms("law ring block")
 # "John Smith's test" is his own; "John Smith syndrome" is not.
 _NEVER_A_PATIENTS = terms(
     "act award disease drain foundation institute law murmur prize pupil sign syndrome tear university"
@@ -42,8 +42,10 @@ def is_cared_for(view: View, name: Name) -> bool:
 
 def unless_provider(view: View, name: Name, weight: Weight) -> Weight:
     if weight.alone and weight is not LIKELY:
-        before = view.before(name.start, 16).encode().translate(LETTERS_AND_DIGITS).decode()
-        by_provider = before.rstrip().rpartition(" ")[2] in _PROVIDER_WORDS and not before.endswith(" " * 5)
+        before = view.words_before(name.start, 16)
+        by_provider = (
+            before and before[-1] in _PROVIDER_WORDS and _JUST_BEFORE.search(view.before(name.start, 5))
+        )
         if by_provider or _CREDENTIAL.match(view.lower, name.end):
             return LIKELY
     return weight
@@ -62,10 +64,10 @@ def names_a_thing(view: View, name: Name) -> bool:
     things = NAMED_THINGS
     if len(name.words) > 1:
         first, last = name.words[0], name.words[-1]
-        phrase = "_".join(name.texts)
+        phrase = view.lower[name.start : name.end].replace(" ", "_")
         if phrase in REGIONS or (not first.common and phrase in CITIES):
             return True
-        if name.texts[-1] in NAMED_THINGS and name.texts[-1] not in _ALSO_SURNAMES:
+        if last.names_thing:
             return True
         if name.is_listed and (last.common or last.initial or view.text.startswith("'", name.end)):
             things = _NEVER_A_PATIENTS
@@ -77,15 +79,15 @@ def names_a_thing(view: View, name: Name) -> bool:
     return following[2] in things and (view.shape.startswith(" Aa", name.end) or following[1] == "like")
 
 
-def with_surname_first(view: View, given: Name, weight: Weight) -> Iterator[Candidate]:
+def with_surname_first(view: View, given: Name, weight: Weight) -> list[Candidate]:
     """As in "OKAFOR, ADA". With no space, the comma may divide two columns, so it stays."""
     last = given.words[-1]
     if len(given.words) > 1 and not last.initial and not last.given:
-        return
+        return []
     window = max(0, given.start - 34)
     window = max(window, view.text.rfind(" ", window, max(0, given.start - 1)))
     if not (match := _SURNAME_BEFORE.search(view.text, window, given.start)):
-        return
+        return []
     written, sure = match[1], weight is SURE
     text = written.lower()
     if (
@@ -93,7 +95,7 @@ def with_surname_first(view: View, given: Name, weight: Weight) -> Iterator[Cand
         or text in lexicon.FUNCTION_WORDS
         or not ((surname := describe(written)).surname or sure)
     ):
-        return
+        return []
     same_case = written.isupper() or written.islower() == view.text[given.start].islower()
     known_by_capital = not written.islower() and (surname.common or (surname.surname and sure))
     if same_case and (surname.distinct or known_by_capital):
@@ -103,4 +105,5 @@ def with_surname_first(view: View, given: Name, weight: Weight) -> Iterator[Cand
             if match[0].endswith(" ")
             else [match.span(1), (given.start, given.end)]
         )
-        yield from (Candidate(start, end, "NAME", weight, "surname_first") for start, end in spans)
+        return [Candidate(start, end, "NAME", weight, "surname_first") for start, end in spans]
+    return []

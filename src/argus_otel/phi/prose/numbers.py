@@ -17,8 +17,15 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.labels import Label
-from argus_otel.phi.lexicon import any_word, terms
-from argus_otel.phi.prose.cues import belongs_to_organisation, in_instructions, is_example, label_before
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import (
+    CARD,
+    CODE,
+    EXAMPLE,
+    belongs_to_organisation,
+    in_instructions,
+    label_before,
+)
 from argus_otel.phi.prose.dates import NUMERIC_DATES, date_at
 from argus_otel.phi.view import View
 
@@ -86,20 +93,17 @@ _NUMBER = re.compile(rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAP
 _IN_LONGER_NAME = re.compile(r"(?<=_)|(?<=[a-z][.-])(?<!dob.)")
 _USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
 _STOCK_SSNS = terms("123-45-6789 987-65-4321 111-22-3333 111-11-1111 555-55-5555 999-99-9999 078-05-1120")
-_CARD_CUE = re.compile(r"\b(?:cards?|cc)\b")
 TOLL_FREE = re.compile(r"\+?1?\W{0,2}8(00|33|44|55|66|77|88)\D")
-CODE_CUE = re.compile(
-    any_word("ndc snomed sct loinc rxnorm rxcui pmid cpt icd code version doi isbn") + r"[^\n]{0,12}$"
-)
 NOT_IDS = terms("NAME LOCATION ADDRESS AGE EMAIL IP_ADDRESS")
 
 
-def find_numbers(view: View) -> Iterator[Candidate]:
+def find_numbers(view: View, taken: bytearray) -> Iterator[Candidate]:
     done = 0
     for run in _NUMBER_RUN.finditer(view.shape):
-        if run[0].count("0") < 4 and "/" not in run[0]:  # a decimal or a range
-            continue
         start, end = run.span()
+        is_decimal_or_range = run[0].count("0") < 4 and "/" not in run[0]
+        if is_decimal_or_range or taken.find(0, start, end) < 0:
+            continue
         position = max(done, start - 1)
         while (
             position < end
@@ -119,18 +123,18 @@ def _shaped(view: View, match: re.Match[str]) -> Candidate | None:
         return None
     if kind == "DATE":
         return date_at(view, start, end)
+    if rule == "card" and not _USUAL_CARD.fullmatch(match[0]) and not CARD.before(view, start):
+        return None  # one long number in ten has a good check digit
     label = label_before(view, start)
     if kind == "IP_ADDRESS" and label and label.kind == kind and not check(match[0]):
         return Candidate(start, end, kind, label.weight, "labelled_ip")
-    if not check(match[0]) or (not unmistakable and CODE_CUE.search(view.before(start, 24))):
+    if not check(match[0]) or (not unmistakable and CODE.before(view, start)):
         return None
-    if rule == "card" and not _USUAL_CARD.fullmatch(match[0]) and not _CARD_CUE.search(view.before(start)):
-        return None  # one long number in ten has a good check digit
     if kind == "PHONE":
         return weigh_phone(view, Candidate(start, end, kind, weight, rule), label)
     if label and label.weight is SURE and label.kind not in NOT_IDS:
         kind, weight = label
-    if is_example(view, start):
+    if EXAMPLE.before(view, start):
         if rule != "ssn" or (match[0] in _STOCK_SSNS and not label):
             weight = IN_RECORD
         elif match[0] in _STOCK_SSNS or not label:
@@ -144,6 +148,6 @@ def weigh_phone(view: View, phone: Candidate, label: Label | None) -> Candidate 
     if label and label.kind in ("PHONE", "FAX"):
         phone.kind = label.kind
         phone.weight = HIGH_IN_CASE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE
-    if belongs_to_organisation(view, phone.start) or is_example(view, phone.start):
+    if belongs_to_organisation(view, phone.start) or EXAMPLE.before(view, phone.start):
         phone.weight = IN_RECORD
     return phone

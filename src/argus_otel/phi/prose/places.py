@@ -1,15 +1,22 @@
 """Places smaller than a state: facilities, cities and counties."""
 
 import re
-from collections.abc import Iterator
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.dates import MONTHS
-from argus_otel.phi.prose.name_reader import describe
-from argus_otel.phi.prose.vocabulary import CITIES, EVERYDAY, JARGON, KINDS_OF_CARE, NAMED_THINGS, REGIONS
-from argus_otel.phi.view import View, once_per_text
+from argus_otel.phi.prose.name_words import describe
+from argus_otel.phi.prose.vocabulary import (
+    CITIES,
+    EVERYDAY,
+    JARGON,
+    KINDS_OF_CARE,
+    NAMED_THINGS,
+    OPENS_PLACE,
+    REGIONS,
+)
+from argus_otel.phi.view import View
 
 FACILITY_HEADS = terms("""
     hospital hosp clinic center centre ctr infirmary hospice healthcare health medical institute pharmacy
@@ -64,21 +71,22 @@ _STATE = re.compile(rf",? (?:{STATES})\b(?: \d{{5}}(?:-\d{{4}})?\b)?")
 _LOCAL = re.compile(r"(?: downtown)? (?:clinic|office|facility|branch|hospital|area|county|campus)\b")
 
 
-def facility(view: View, head: str, start: int) -> Iterator[Candidate]:
+def facility(view: View, head: str, start: int) -> list[Candidate]:
     """As in "Mercy General Hospital", found from its head word."""
     capitalised = view.shape.startswith("Aa", start)
     if view.text[start - 1 : start] != " " or (
         head in _NEEDS_MORE and not capitalised and not _in_name(view, start)
     ):
-        return
+        return []
     first = _first_word(view, start, capitalised)
     if first == start and not view.lower.startswith(" of ", start + len(head)):
-        return
+        return []
     end, proper, _ = _read_place(view, first)
     if view.lower.endswith(_NEEDS_MORE, first, end) and view.shape.startswith(" Aa", end):
-        return  # "Patient Health Questionnaire"
+        return []  # "Patient Health Questionnaire"
     if end > start and (proper or (view.shape[first] == view.shape[start] and _is_named(view, first, end))):
-        yield Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")
+        return [Candidate(first, _with_city(view, end), "LOCATION", CONTEXTUAL, "facility")]
+    return []
 
 
 def _in_name(view: View, start: int) -> bool:
@@ -114,25 +122,25 @@ def _is_verb(word: str) -> bool:
     )
 
 
-def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]:
+def place_after(view: View, preposition: str, start: int) -> list[Candidate]:
     """As in "seen at Cedars-Sinai" and "lives in Ann Arbor"."""
+    found: list[Candidate] = []
     gap = _AFTER_PREPOSITION.match(view.lower, start + len(preposition))
     if not gap or gap[1] in _NOT_PLACES:
-        return
+        return found
     first = gap.start(1)
     if view.shape[first] == "a" and view.has_capitals_near(start):
-        return
+        return found
     at_home = preposition in ("resident", "moved", "relocated") or view.lower.endswith(_HOME_BEFORE, 0, start)
     passing = preposition in ("in", "near") and not at_home  # where a vignette's traveller has been
     if end := city_at(view, first):
-        yield Candidate(
-            first, with_state(view, end), "LOCATION", IN_RECORD if passing else CONTEXTUAL, "city"
-        )
+        weight = IN_RECORD if passing else CONTEXTUAL
+        found.append(Candidate(first, with_state(view, end), "LOCATION", weight, "city"))
     if passing or preposition == "our":
-        return
+        return found
     end, proper, headed = _read_place(view, first)
     if end == first or view.lower[first:end].replace(" ", "_") in REGIONS or _describes_a_thing(view, end):
-        return
+        return found
     capitalised = view.shape[first] == "A" and "a" in view.shape[start:first]
     of_care = preposition not in ("at", "from") or view.lower.endswith(_CARE_BEFORE, 0, start)
     by_its_words = proper and (of_care or at_home or capitalised)
@@ -143,16 +151,18 @@ def place_after(view: View, preposition: str, start: int) -> Iterator[Candidate]
             weight = CONTEXTUAL
         else:
             weight = Weight(None, "low", Evidence.PATIENT if proper else Evidence.AGE)
-        yield Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care")
+        found.append(Candidate(first, _with_city(view, end), "LOCATION", weight, "place_of_care"))
+    return found
 
 
-def labelled_place(view: View, label: str, start: int) -> Iterator[Candidate]:
+def labelled_place(view: View, label: str, start: int) -> list[Candidate]:
     """As in "City: Tillamook"."""
     value = _LABELLED.match(view.text, start + len(label))
-    if value and value[1].lower() not in EVERYDAY and value[1].lower() not in _GENERIC:
-        yield Candidate(
-            value.start(1), with_state(view, value.end(1)), "LOCATION", CONTEXTUAL, "labelled_place"
-        )
+    if not value or value[1].lower() in EVERYDAY or value[1].lower() in _GENERIC:
+        return []
+    return [
+        Candidate(value.start(1), with_state(view, value.end(1)), "LOCATION", CONTEXTUAL, "labelled_place")
+    ]
 
 
 def city_at(view: View, start: int) -> int:
@@ -175,6 +185,8 @@ def _phrases(view: View, start: int) -> list[tuple[str, int]]:
     if not (match := _CITY_WORDS.match(view.lower, start)):
         return []
     one, two, three = match.groups()
+    if one not in OPENS_PLACE:
+        return [(one, match.end(1))]
     phrases = [(f"{one}_{two}_{three}", match.end(3)), (f"{one}_{two}", match.end(2)), (one, match.end(1))]
     return phrases[0 if three else 1 if two else 2 :]
 
@@ -198,7 +210,6 @@ def with_state(view: View, end: int) -> int:
     return end
 
 
-@once_per_text
 def _with_city(view: View, end: int) -> int:
     gap = _TO_CITY.match(view.lower, end)
     return with_state(view, (gap and city_at(view, gap.end())) or end)
@@ -210,7 +221,6 @@ def _is_named(view: View, start: int, end: int) -> bool:
     return not _GENERIC.issuperset(words) and (len(words) > 1 or words[0] not in EVERYDAY)
 
 
-@once_per_text
 def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
     """The end of a place's name, whether it has a word from no dictionary, and whether it has a head word."""
     text, position, end = view.text, start, start
@@ -253,4 +263,6 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
 def _is_unusual(word: str) -> bool:
     if len(word) < 3 or word in EVERYDAY or word in JARGON:
         return False
+    if "-" not in word:
+        return not describe(word).in_dictionary
     return not all([describe(part).in_dictionary for part in word.split("-")])

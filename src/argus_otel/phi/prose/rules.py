@@ -1,16 +1,24 @@
 """Which word sets off which rule. Text is split once, and a rule runs only at its own words."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 
 from argus_otel.phi import lexicon
-from argus_otel.phi.context import CUES, SURE, Candidate, Context
-from argus_otel.phi.prose import addresses, answers, bare_names, cued_names, dates, places
+from argus_otel.phi.context import (
+    CONTEXTUAL,
+    CUES,
+    RECORD_REACH,
+    SURE,
+    Candidate,
+    Context,
+    any_within,
+    sure_starts,
+)
+from argus_otel.phi.prose import addresses, answers, bare_names, cued_names, cues, dates, internet, places
 from argus_otel.phi.prose.ids import find_ids
-from argus_otel.phi.prose.internet import find_internet
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View
 
-Rule = Callable[[View, str, int], Iterator[Candidate]]
+Rule = Callable[[View, str, int], list[Candidate]]
 
 
 def _by_word(*triggers: tuple[Iterable[str], Rule]) -> dict[str, tuple[Rule, ...]]:
@@ -25,58 +33,73 @@ _RULES = _by_word(
     (cued_names.CUES_BEFORE, cued_names.name_after),
     (cued_names.CUES_AFTER, cued_names.name_before),
     (dates.MONTHS, dates.written_date),
+    (dates.CONSTRUCTORS, dates.constructed_date),
     (dates.AGE_WORDS, dates.great_age),
     (addresses.STREET_WORDS, addresses.street),
     (addresses.UNIT_WORDS, addresses.with_unit),
     (addresses.BOX_WORDS, addresses.post_box),
     (addresses.ADDRESS_CUES, addresses.cued_address),
+    (internet.URL_WORDS, internet.url),
 )
 _PLACE_RULES = _by_word(
     (places.FACILITY_HEADS, places.facility),
     (places.PREPOSITIONS, places.place_after),
     (places.PLACE_LABELS, places.labelled_place),
 )
-_TRIGGERS = bare_names.FIRST_WORDS.union(_RULES)
 PLACE_WORDS = frozenset(_PLACE_RULES)
-TELLING_WORDS = _TRIGGERS | PLACE_WORDS | CUES | answers.ASKED_WORDS | {"please"}
-"""The words that set off a rule or speak of a patient."""
+KEYWORDS = bare_names.FIRST_WORDS.union(
+    _RULES, PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"]
+)
+"""The words that set off a rule, say what a value after them is, or speak of a patient."""
 
 
-def find_in_prose(view: View, words: list[str], fields: list[Candidate]) -> list[Candidate]:
-    """`fields` are a structured record's values. One that is sure needs no reading as a bare name or an id."""
+def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
+    """`fields` are a structured record's values. One that counts needs no reading as a bare name or an id."""
     found: list[Candidate] = []
-    sure = bytearray(len(view.text))
-    for field in fields:
-        if field.weight is SURE:
-            sure[field.start : field.end] = b"\1" * (field.end - field.start)
-    named = sure.copy()  # with the names that count already
-    for word, start in zip(*view.located(words, _TRIGGERS), strict=True) if words else ():
-        rules = _RULES.get(word, ())
-        if word in bare_names.FIRST_WORDS and not named[start]:
-            rules = (bare_names.given_name, *rules)
-        for rule in rules:
-            for candidate in rule(view, word, start):
-                found.append(candidate)
-                if candidate.kind == "NAME" and candidate.weight.alone:
-                    named[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
-    if " " in view.text:
-        found += bare_names.unlisted_names(view, named)
+    taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
+    for start, word in view.keywords:
+        if word in bare_names.FIRST_WORDS and not taken[start]:
+            found += _take_names(bare_names.given_name(view, word, start), taken)
+        if word in _RULES:
+            for rule in _RULES[word]:
+                if candidates := rule(view, word, start):
+                    found += _take_names(candidates, taken)
+    found += bare_names.unlisted_names(view, taken)
     if "0" in view.shape:
-        found += find_numbers(view)
-        found += find_ids(view, sure)
+        found += find_numbers(view, taken)
+        found += find_ids(view, taken)
         if "00000" in view.shape:
             found += addresses.find_zip_codes(view)
-        if "(0000," in view.shape:
-            found += dates.find_constructed(view)
-    found += find_internet(view)
+    if "@" in view.text:
+        found += internet.find_emails(view)
+    if ":" in view.text:
+        found += internet.find_ipv6(view)
     return found
 
 
-def find_places(view: View, words: list[str], context: Context) -> list[Candidate]:
+def find_places(view: View, context: Context) -> list[Candidate]:
     """A place counts only beside a patient, so it is read only there."""
     found: list[Candidate] = []
-    for word, start in zip(*view.located(words, PLACE_WORDS), strict=True):
-        if context.may_count(start):
-            for rule in _PLACE_RULES[word]:
-                found += rule(view, word, start)
+    read_to = 0  # "at Mercy Hospital" is not read again from its "Hospital"
+    for start, word in context.near_patient(PLACE_WORDS):
+        for rule in _PLACE_RULES[word] if start >= read_to else ():
+            for place in rule(view, word, start):
+                found.append(place)
+                if place.weight is CONTEXTUAL and place.rule != "city":
+                    read_to = place.end
     return found
+
+
+def _taken_by(fields: list[Candidate], view: View) -> bytearray:
+    taken, sure = bytearray(len(view.text)), sure_starts(fields)
+    for field in fields:
+        if field.weight is SURE or (sure and any_within(sure, field.start, RECORD_REACH)):
+            taken[field.start : field.end] = b"\1" * (field.end - field.start)
+    return taken
+
+
+def _take_names(candidates: list[Candidate], taken: bytearray) -> list[Candidate]:
+    for candidate in candidates:
+        if candidate.kind == "NAME" and candidate.weight.alone:
+            taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
+    return candidates

@@ -1,5 +1,7 @@
 """The word sets of the prose rules."""
 
+from itertools import chain
+
 from argus_otel.phi.lexicon import WordList, terms, word_set
 
 EVERYDAY = word_set("everyday")
@@ -12,6 +14,7 @@ CITIES = word_set("cities")
 """With "_" between their words, like `REGIONS`."""
 REGIONS = word_set("regions")
 """States, countries and continents, which identify nobody."""
+OPENS_PLACE = frozenset([place.partition("_")[0] for place in chain(CITIES, REGIONS) if "_" in place])
 
 # Words of healthcare and software that look like names or places, and are in no dictionary.
 JARGON = terms("""
