@@ -1,7 +1,6 @@
 """What a finished call cost, and how well that is known."""
 
-from typing import NamedTuple
-
+from msgspec import Struct
 from msgspec.structs import replace
 
 from argus_otel.clients.record import CallRecord
@@ -13,7 +12,7 @@ _CHARACTERS_PER_TOKEN = 4
 _TOKENS_PER_MESSAGE = 4
 
 
-class Bill(NamedTuple):
+class Bill(Struct, frozen=True, gc=False):
     cost: float | None
     basis: str
     """`reported`, `estimated`, `unpriced`, or `free` for a request that was rejected or never sent."""

@@ -4,41 +4,21 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from itertools import chain
 from types import FrameType
-from typing import Any, NamedTuple
+from typing import Any
 
-_LIBRARIES = (
-    *(
-        "openai",
-        "anthropic",
-        "google",
-        "boto",
-        "aiobotocore",
-        "litellm",
-        "tenacity",
-        "backoff",
-        "anyio",
-        "wrapt",
-    ),
-    *(
-        "langchain",
-        "langgraph",
-        "langsmith",
-        "agents",
-        "pydantic_",
-        "llama_index",
-        "instructor",
-        "dspy",
-        "crewai",
-    ),
-    *("opentelemetry", "openinference", "logfire", "ddtrace", "sentry_sdk", "websockets"),
+from msgspec import Struct
+
+_LIBRARIES = tuple(
+    """openai anthropic google boto aiobotocore litellm tenacity backoff anyio wrapt websockets
+    langchain langgraph langsmith agents pydantic_ llama_index instructor dspy crewai
+    opentelemetry openinference logfire ddtrace sentry_sdk""".split()
 )
 _EVENT_LOOP = ("asyncio.events", "asyncio.base_events", "asyncio.runners")
 _MAX_WAITERS = 16
 
 
-class Caller(NamedTuple):
+class Caller(Struct, frozen=True, gc=False):
     function: str
     file: str
     line: int
@@ -47,21 +27,20 @@ class Caller(NamedTuple):
 def find_caller() -> Caller:
     """The app's nearest frame, here or in a task that awaits this one; else the outermost library's."""
     chosen = sys._getframe(1)
-    for frame in chain(_stack(chosen), _awaiting_frames()):
+    frame: FrameType | None = chosen
+    awaiting = None
+    while frame:
         origin = _origin(frame.f_globals.get("__name__", ""), frame.f_code.co_filename)
-        if origin != "python":
-            chosen = frame
         if origin == "app":
+            chosen = frame
             break
+        if origin == "library":
+            chosen = frame
+        elif origin == "event loop":  # what started that, such as a web server, did not make the call
+            awaiting = awaiting or _awaiting_frames()
+        frame = next(awaiting, None) if awaiting else frame.f_back
     code = chosen.f_code
     return Caller(f"{chosen.f_globals.get('__name__')}.{code.co_qualname}", code.co_filename, chosen.f_lineno)
-
-
-def _stack(frame: FrameType | None) -> Iterator[FrameType]:
-    """Up to the event loop. What started that, such as a web server, did not make the call."""
-    while frame and frame.f_globals.get("__name__") not in _EVENT_LOOP:
-        yield frame
-        frame = frame.f_back
 
 
 def _awaiting_frames() -> Iterator[FrameType]:
@@ -93,6 +72,8 @@ def _waiters(future: Any) -> Iterator[Any]:
 
 @lru_cache(maxsize=1024)
 def _origin(module: str, file: str) -> str:
+    if module in _EVENT_LOOP:
+        return "event loop"
     package = module.partition(".")[0]
     if package == "argus_otel" or package in sys.stdlib_module_names:
         return "python"

@@ -1,7 +1,8 @@
 """What is known of a call so far."""
 
-from dataclasses import dataclass, field
 from typing import Any
+
+from msgspec import Struct, field
 
 from argus_otel.clients.caller import Caller
 from argus_otel.phi.gate import Check
@@ -16,8 +17,7 @@ from argus_otel.wire.routes import Route
 _NO_SCOPE, _NO_CALLER = Scope(), Caller("", "", 0)
 
 
-@dataclass(slots=True)
-class CallRecord:
+class CallRecord(Struct):
     route: Route
     started: int
     """Times are nanoseconds since the epoch."""

@@ -41,9 +41,9 @@ def report(
     attributes = _outcome(record)
     cost, ids = None, span.get_span_context()
     with contained("cost"):
-        cost, basis = charged = bill(record, observer.prices)
-        if cost is not None:
-            attributes |= {names.COST: cost, names.COST_ESTIMATED: basis == "estimated"}
+        charged = bill(record, observer.prices)
+        if (cost := charged.cost) is not None:
+            attributes |= {names.COST: cost, names.COST_ESTIMATED: charged.basis == "estimated"}
         _count_bill(observer.runtime.metrics, record, charged)
     with contained("metrics"):
         _measure(observer.runtime.metrics, record, wire_format, ids)

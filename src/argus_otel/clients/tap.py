@@ -21,7 +21,9 @@ class Tap:
         self._reader = call.reader(headers)
         self._restorer = call.restorer()
         wire_format = call.record.route.format
-        self._last_event = wire_format.last_event if wire_format else b""
+        self._last_event, self._error_event = (
+            (wire_format.last_event, wire_format.error_event) if wire_format else (b"", b"")
+        )
         self._chunks: list[bytes] = []
         self._last_byte = time.time_ns()
         self._waiting = False
@@ -79,7 +81,7 @@ class Tap:
             self._chunks.append(chunk)
             if self._call.record.first_chunk is None:
                 self._call.record.first_chunk = self._last_byte
-            if self._last_event in chunk or b'"error"' in chunk or b":exception-type" in chunk:
+            if chunk.find(self._last_event) >= 0 or chunk.find(self._error_event) >= 0:  # `in` is slower
                 self._end_if_over()
         if self._restorer:
             with contained("restore"):

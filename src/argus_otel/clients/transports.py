@@ -11,7 +11,7 @@ from typing import Any
 from argus_otel.clients.call import Call
 from argus_otel.clients.tap import Tap
 from argus_otel.errors import contained
-from argus_otel.wire.outgoing import FILE, Outgoing
+from argus_otel.wire.outgoing import FILE, Outgoing, is_the_apps
 
 
 def send_httpx(call: Call, request: Any) -> None:
@@ -21,12 +21,14 @@ def send_httpx(call: Call, request: Any) -> None:
         call.checks.fetch(url)
         return
     body = getattr(request, "_content", FILE)  # a multipart or streamed body has none
-    if rewritten := call.send(Outgoing(url, body, request.headers)):
+    headers = request.headers  # decoding all of them would be slow
+    names = [name.decode(headers.encoding) for name, _ in headers.raw if is_the_apps(name)]
+    if rewritten := call.send(Outgoing(url, body, {name: headers[name] for name in names})):
         if rewritten.url != url:
             request.url = type(request.url)(rewritten.url)
         request._content = rewritten.body
         request.stream = type(request.stream)(rewritten.body)
-        request.headers.update({**rewritten.headers, "Content-Length": str(len(rewritten.body))})
+        headers.update({**rewritten.headers, "Content-Length": str(len(rewritten.body))})
 
 
 def receive_httpx(call: Call, response: Any) -> None:

@@ -61,10 +61,13 @@ def _read_usage(usage: JSON, draft: Draft) -> None:
 def read_event(event: JSON, draft: Draft) -> None:
     kind, block = event.get("type"), (0, event.get("index", 0))
     if kind == "content_block_delta":
-        draft.text(block, event["delta"], "text")
-        draft.reasoning(event["delta"].get("thinking"))
-        # The provider's own tools stream their input too; they are no steps of the app.
-        draft.arguments(block if draft.is_tool(block) else (1, block[1]), event["delta"], "partial_json")
+        delta = event["delta"]
+        if "text" in delta:
+            draft.text(block, delta, "text")
+        elif "thinking" in delta:
+            draft.reasoning(delta["thinking"])
+        else:  # the provider's own tools stream their input too; they are no steps of the app
+            draft.arguments(block if draft.is_tool(block) else (1, block[1]), delta, "partial_json")
     elif kind == "content_block_start":
         opened = event["content_block"]
         if opened.get("type") == "tool_use":

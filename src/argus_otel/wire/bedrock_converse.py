@@ -73,4 +73,12 @@ def read_event(event: JSON, draft: Draft) -> None:
         draft.fail(error)
 
 
-CONVERSE = Format("chat", "aws.bedrock", read_request, read_reply, read_event, last_event=b"metadata")
+CONVERSE = Format(
+    "chat",
+    "aws.bedrock",
+    read_request,
+    read_reply,
+    read_event,
+    last_event=b"metadata",
+    error_event=b":exception-type",
+)

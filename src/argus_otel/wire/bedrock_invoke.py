@@ -68,4 +68,4 @@ def _read_plain(reply: JSON, draft: Draft) -> None:
             draft.finish(reason, number)
 
 
-INVOKE = Format("chat", "aws.bedrock", read_request, read_reply, read_event)
+INVOKE = Format("chat", "aws.bedrock", read_request, read_reply, read_event, error_event=b":exception-type")

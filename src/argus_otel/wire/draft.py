@@ -1,5 +1,6 @@
 """An answer under construction. Formats describe each reply or stream event by calling it."""
 
+from collections import defaultdict
 from typing import Any
 
 from argus_otel.wire.exchange import Answer, ToolCall, Usage
@@ -17,13 +18,13 @@ class Draft:
         self.answer = Answer(complete=False)
         self.over = False
         """No event that matters can follow."""
-        self._pieces: dict[Block, list[str]] = {}
+        self._pieces: defaultdict[Block, list[str]] = defaultdict(list)
         self._tools: dict[Block, tuple[str, str]] = {}
         self._reasoning: list[str] = []
 
     def text(self, block: Block, holder: Holder, key: str) -> None:
         if piece := holder.get(key):
-            self._pieces.setdefault(block, []).append(piece)
+            self._pieces[block].append(piece)
 
     def tool(self, block: Block, call_id: str | None, name: str | None) -> None:
         if block not in self._tools:
@@ -53,7 +54,7 @@ class Draft:
     def restart(self) -> None:
         """Forget the pieces so far, because the whole answer follows."""
         self.close()
-        self._pieces, self._tools, self._reasoning = {}, {}, []
+        self._pieces, self._tools, self._reasoning = defaultdict(list), {}, []
 
     def identify(self, reply_id: object, model: object, service_tier: object = None) -> None:
         if reply_id:
@@ -65,10 +66,11 @@ class Draft:
 
     def bill(self, **counts: object) -> None:
         """Token counts by the names in `Usage`. Streams repeat them as running totals."""
+        answer = self.answer
         for name, count in counts.items():
             if type(count) is int and count >= 0:
-                self.answer.usage = self.answer.usage or Usage()
-                setattr(self.answer.usage, name, count)
+                usage = answer.usage = answer.usage or Usage()
+                setattr(usage, name, count)
 
     def bill_apart(self, uncached: object, cache_read: object, cache_write: object) -> None:
         """For providers whose input count leaves out the cached tokens."""

@@ -34,7 +34,8 @@ class Format:
     read_reply: Callable[[JSON, Draft], None]
     read_event: Callable[[JSON, Draft], None]
     last_event: bytes = b"[DONE]"
-    """Bytes that a stream's terminal event holds."""
+    """Bytes that a stream's terminal event holds; and below, those of one that says that it failed."""
+    error_event: bytes = b'"error"'
     decode_reply: Callable[[bytes], JSON] = codec.decode
     holds_history: bool = False
     """Whether a later request may refer to this answer by its id."""

@@ -7,8 +7,12 @@ from base64 import b64decode, b64encode
 from typing import Protocol
 from zlib import crc32
 
+import msgspec
+
 from argus_otel.wire import codec
 from argus_otel.wire.format import JSON
+
+_NEWLINE = ord("\n")
 
 DONE = object()
 """The event of a frame that only marks the end of a stream."""
@@ -35,15 +39,19 @@ class ServerSentEvents:
     _DATA = re.compile(rb"^data: ?([^\r\n]*)", re.MULTILINE)
 
     def split(self, data: bytes) -> tuple[list[bytes], bytes]:
-        if b"\r" not in data:
+        if data.find(b"\r") < 0:
             *frames, rest = data.split(b"\n\n")
             return [frame + b"\n\n" for frame in frames], rest
         *parts, rest = self._FRAME_END.split(data)
         return [frame + end for frame, end in zip(parts[::2], parts[1::2], strict=True)], rest
 
     def event(self, frame: bytes) -> JSON:
-        if frame.startswith(b"data: {") and frame.count(b"\n") == 2:
-            return codec.decode(frame[6:])
+        head, _, data = frame.partition(b"data:")
+        if not head or head[-1] == _NEWLINE:  # nearly always, the rest of the frame is one JSON value
+            try:
+                return msgspec.json.decode(data)
+            except ValueError:
+                pass
         data = b"\n".join(self._DATA.findall(frame))
         if data.startswith(b"[DONE]"):
             return DONE

@@ -55,16 +55,16 @@ class Outgoing(Struct, frozen=True, gc=False):
     def envelope(self) -> dict[str, JSON]:
         """The headers and query parameters that the app has added, as for a gateway. Mostly there are none."""
         found: dict[str, JSON] = {}
-        if names := list(filter(_is_the_apps, self.headers)):
+        if self.headers and (names := list(filter(is_the_apps, self.headers))):
             found["headers"] = {name: self.headers[name] for name in names}
-        if "?" in self.url and (query := dict(filter(lambda pair: _is_the_apps(pair[0]), self._query()))):
+        if "?" in self.url and (query := dict(filter(lambda pair: is_the_apps(pair[0]), self._query()))):
             found["query"] = query
         return found
 
     def rewritten(self, body: JSON, envelope: dict[str, JSON]) -> Rewritten:
         url = self.url
         if "query" in envelope and envelope["query"] != self.envelope()["query"]:
-            kept = [pair for pair in self._query() if not _is_the_apps(pair[0])]
+            kept = [pair for pair in self._query() if not is_the_apps(pair[0])]
             url = f"{url.partition('?')[0]}?{urlencode([*kept, *envelope['query'].items()], doseq=True)}"
         return Rewritten(url, codec.encode(body), envelope.get("headers", {}))
 
@@ -73,8 +73,9 @@ class Outgoing(Struct, frozen=True, gc=False):
 
 
 @lru_cache(maxsize=256)
-def _is_the_apps(name: str) -> bool:
-    return not _NOT_THE_APPS.fullmatch(name)
+def is_the_apps(name: str | bytes) -> bool:
+    """Of a header or a query parameter."""
+    return not _NOT_THE_APPS.fullmatch(name if isinstance(name, str) else name.decode("latin-1"))
 
 
 def as_body(value: Any) -> Body:

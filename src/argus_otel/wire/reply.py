@@ -1,12 +1,11 @@
 """A reply's bytes to an `Answer`."""
 
 from collections.abc import Mapping
-from contextlib import suppress
 
 from argus_otel.wire.draft import Draft
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.format import MALFORMED, Format, as_list
-from argus_otel.wire.framing import DONE, Frames, Framing
+from argus_otel.wire.framing import DONE, Frames
 
 _BEDROCK_COUNTS = [
     f"x-amzn-bedrock-{name}-token-count"
@@ -41,21 +40,27 @@ class ReplyReader:
         return self._draft.over
 
     def feed(self, data: bytes) -> None:
-        frames = self._frames.feed(data)
-        if framing := self._frames.framing:
-            for frame in frames:
-                try:
-                    read_frame(self._format, framing, frame, self._draft)
-                except MALFORMED:
-                    self._draft.answer.readable = False
+        if frames := self._frames.feed(data):
+            self._read(frames, may_be_cut=False)
+
+    def _read(self, frames: list[bytes], may_be_cut: bool) -> None:
+        assert self._frames.framing
+        event_in, read_event, draft = self._frames.framing.event, self._format.read_event, self._draft
+        for frame in frames:
+            try:
+                if (event := event_in(frame)) is DONE:
+                    draft.end()
+                elif event is not None:
+                    read_event(event, draft)
+            except MALFORMED:
+                draft.answer.readable &= may_be_cut
 
     def answer(self, whole: bool) -> Answer:
         """`whole` says that the reply was read to its end."""
         draft, rest = self._draft, self._frames.rest()
         try:
-            if self.is_stream and self._frames.framing:
-                with suppress(*MALFORMED):  # a cut stream ends in half a frame
-                    read_frame(self._format, self._frames.framing, rest, draft)
+            if self.is_stream:
+                self._read([rest], may_be_cut=True)
             elif whole and rest:
                 draft.answer.complete = True
                 for reply in as_list(self._format.decode_reply(rest)):
@@ -63,11 +68,3 @@ class ReplyReader:
             return draft.build()
         except MALFORMED:
             return Answer(usage=draft.answer.usage, error=draft.answer.error, readable=False)
-
-
-def read_frame(wire_format: Format, framing: Framing, frame: bytes, draft: Draft) -> None:
-    event = framing.event(frame)
-    if event is DONE:
-        draft.end()
-    elif event is not None:
-        wire_format.read_event(event, draft)
