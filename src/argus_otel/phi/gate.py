@@ -1,8 +1,9 @@
 """Decides what may be sent, by the PHI mode, and checks what comes back."""
 
-from dataclasses import dataclass
 from fnmatch import fnmatchcase
 from functools import lru_cache
+
+from msgspec import Struct
 
 from argus_otel.errors import NOT_SENT, PHIBlockedError, report
 from argus_otel.phi.detector import active_detector, asked_for
@@ -22,8 +23,7 @@ MAX_PLACES = 20
 _NOTHING_KNOWN = KnownValues()
 
 
-@dataclass
-class Check:
+class Check(Struct, frozen=True):
     """The result for one request or one answer."""
 
     status: str

@@ -4,10 +4,9 @@ An agent resends its history on each turn. What was found in it is remembered, s
 """
 
 import secrets
-from collections import Counter
-from dataclasses import dataclass, field
-from itertools import chain
 
+from msgspec import Struct, field
+from msgspec.structs import replace
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from argus_otel.cache import Cache
@@ -27,58 +26,64 @@ TEXT_CACHE_BYTES = 2_000_000
 HISTORY_CACHE_BYTES = 8_000_000
 _ENTRY_BYTES = 150  # a finding, a known value, or a slot of a cache
 _ONE_QUESTION = 2  # items: a system prompt and a question are quick to read again, and seldom continued
+_MAX_ANSWERS = 32  # items that may follow a question and still answer it
 _SEED = secrets.randbits(64)
 
 
-@dataclass(slots=True)
-class Findings:
+class Findings(Struct):
     """What was found and where. Never a value."""
 
-    kinds: Counter[str] = field(default_factory=Counter)
-    locations: list[str] = field(default_factory=list)
+    kinds: dict[str, int] = {}
+    locations: list[str] = []
     high: bool = False
-    unreadable: list[Unreadable] = field(default_factory=list)
+    unreadable: list[Unreadable] = []
+
+    def add(self, location: str, findings: list[Finding]) -> None:
+        self.locations.append(location)
+        kinds = self.kinds
+        for finding in findings:
+            kinds[finding.kind] = kinds.get(finding.kind, 0) + 1
+            self.high = self.high or finding.confidence == "high"
 
 
-class _Text:
+class _Text(Struct, gc=False):
     """What is known of one field, without its text."""
 
-    __slots__ = ("findings", "high", "index", "item", "kinds", "location", "position")
-
-    def __init__(self, item: int, position: int, location: str, findings: list[Finding]) -> None:
-        self.item, self.position, self.location, self.findings = item, position, location, findings
-        self.kinds = [finding.kind for finding in findings]
-        self.high = any([finding.confidence == "high" for finding in findings])
-        self.index: str | None = None
+    item: int
+    position: int
+    location: str
+    findings: list[Finding]
+    index: str | None = None
 
 
-def _summary(texts: list[_Text], unreadable: list[Unreadable]) -> Findings:
-    found = [text for text in texts if text.findings]
-    if not found:
-        return Findings(unreadable=unreadable)
-    kinds = Counter(chain.from_iterable([text.kinds for text in found]))
-    return Findings(kinds, [text.location for text in found], any([text.high for text in found]), unreadable)
-
-
-@dataclass(slots=True)
-class _Progress:
-    """The result for a request's first `count` items. It is never changed, so requests can share it."""
+class _Progress(Struct, frozen=True):
+    """The result for a request's first `count` items. Requests share it, so its parts are never changed."""
 
     count: int = 0
     known: KnownValues = field(default_factory=KnownValues)
-    texts: list[_Text] = field(default_factory=list)
-    unreadable: list[Unreadable] = field(default_factory=list)
+    texts: list[_Text] = []
+    unreadable: list[Unreadable] = []
     nbytes: int = 0
-    asked: tuple[Label, ...] = ()
-    """What the model's last turn asked for, which is the label of the user's answer."""
+
+
+_START = _Progress()
+
+
+def _summary(texts: list[_Text], unreadable: list[Unreadable]) -> Findings:
+    summary = Findings(unreadable=unreadable)
+    for text in texts:
+        if text.findings:
+            summary.add(text.location, text.findings)
+    return summary
 
 
 class Screened:
     """A request that is being, or has been, scanned."""
 
-    def __init__(self, parts: list[Item], progress: _Progress) -> None:
+    def __init__(self, parts: list[Item], asked: tuple[Label, ...]) -> None:
         self.parts = parts
-        self.progress = progress
+        self.progress = _START
+        self._asked_before = asked
         self._fields: dict[int, list[Field | Unreadable]] = {}
 
     @property
@@ -97,6 +102,18 @@ class Screened:
         found = self.fields(text.item)[text.position]
         assert isinstance(found, Field)
         return found
+
+    def asked(self, item: int) -> tuple[Label, ...]:
+        """If it is the user's, what the model's last turn asked for. That is the label of a bare answer."""
+        if speaker_of(*self.parts[item]) != "user":
+            return ()
+        for earlier in range(item - 1, max(-1, item - _MAX_ANSWERS), -1):
+            if speaker_of(*self.parts[earlier]) == "model":
+                said = [
+                    part.text for part in self.fields(earlier) if type(part) is Field and not part.is_json
+                ]
+                return asked_for(said[-1]) if said else ()
+        return self._asked_before
 
     def tokenize(self, pseudonyms: Pseudonyms) -> Findings:
         """Rewrite the decoded body in place. Returns what had to stay, in blocks that the provider signed."""
@@ -118,59 +135,60 @@ class Screen:
         history, rest = items(body)
         rest += [(envelope, name, name) for name in envelope]
         asked = earlier.asked if earlier else ()
+        screened = Screened(history + rest, asked)
+        if len(history) > _ONE_QUESTION:
+            self._resume(screened, history, asked)
+        if earlier or screened.progress.count < len(screened.parts):
+            self._advance(screened, len(screened.parts), earlier.known.copy() if earlier else KnownValues())
+        return screened
+
+    def _resume(self, screened: Screened, history: list[Item], asked: tuple[Label, ...]) -> None:
+        """Go on from the longest start of this history that an earlier request had."""
         hasher, digests = xxh3_128(repr(asked).encode(), _SEED), []
         for holder, key, name in history:
             hasher.update(encode((name, holder[key])))
-            digests.append(hasher.intdigest())
-        seen = next(filter(None, map(self._histories.get, reversed(digests))), None)
-        screened = Screened(history + rest, seen or _Progress(asked=asked))
-        if screened.progress.count < len(history):
+            digests.append(hasher.digest())
+        seen = screened.progress = next(filter(None, map(self._histories.get, reversed(digests))), _START)
+        if seen.count < len(history):
             self._advance(screened, len(history), KnownValues())
-            if seen:
+            if seen.count:
                 self._histories.forget(digests[seen.count - 1])
-            if len(history) > _ONE_QUESTION:
-                self._histories.keep(digests[-1], screened.progress, screened.progress.nbytes)
-        if rest or earlier:
-            self._advance(screened, len(screened.parts), earlier.known.copy() if earlier else KnownValues())
-        return screened
+            self._histories.keep(digests[-1], screened.progress, screened.progress.nbytes)
 
     def _advance(self, screened: Screened, count: int, learnt: KnownValues) -> None:
         """Scan the items up to `count`, and look for their new values in those before."""
         before = screened.progress
-        unreadable, scanned, size = list(before.unreadable), [], before.nbytes
-        asked = before.asked
+        unreadable, scanned, size = before.unreadable.copy(), [], before.nbytes
         for item in range(before.count, count):
-            holder, key, name = screened.parts[item]
-            speaker = speaker_of(holder[key], name)
-            if speaker == "model":
-                said = [
-                    part.text for part in screened.fields(item) if type(part) is Field and not part.is_json
-                ]
-                asked = asked_for(said[-1]) if said else ()
-            top = f"{step(name)}[{key}]" if type(key) is int else step(name)
+            _, key, name = screened.parts[item]
+            top = f"{name}[{key}]" if type(key) is int else step(name)
+            asked = screened.asked(item)
             for position, part in enumerate(screened.fields(item)):
                 if isinstance(part, Unreadable):
                     unreadable.append(Unreadable(part.kind, top + part.location))
                 elif len(part.text) > MAX_CHARS:
                     unreadable.append(Unreadable("oversize", top + part.location))
                 else:
-                    findings, view = self._by_rules(part.text, asked if speaker == "user" else ())
+                    findings, view = self._by_rules(part.text, asked)
                     if findings:
                         learnt.learn(part.text, findings)
-                    scanned.append((item, position, top + part.location, part.text, view, findings))
+                    scanned.append((_Text(item, position, top + part.location, findings), part.text, view))
                     size += len(part.text) + _ENTRY_BYTES * (
                         2 + 3 * len(findings)
-                    )  # with its word index and values
-        known, texts = before.known, list(before.texts)
-        if learnt and (news := learnt.beyond(known) if known else learnt):
+                    )  # with its index and values
+        known, texts = before.known, before.texts.copy()
+        if not known:
+            known, news = learnt, learnt
+        elif news := learnt and learnt.beyond(known):
             known = known.copy()
             known.update(news)
+        if texts and news:
             texts = [self._revisit(screened, text, news) for text in texts]
-        for item, position, location, text, view, findings in scanned:
+        for text, words, view in scanned:
             if known:  # with the text's own values, so this also finds their repeats
-                findings = self._detector.with_known(view or View(text), findings, known)
-            texts.append(_Text(item, position, location, findings))
-        screened.progress = _Progress(count, known, texts, unreadable, size, asked)
+                text.findings = self._detector.with_known(view or View(words), text.findings, known)
+            texts.append(text)
+        screened.progress = _Progress(count, known, texts, unreadable, size)
 
     def _revisit(self, screened: Screened, text: _Text, news: KnownValues) -> _Text:
         if text.index is None:
@@ -178,21 +196,19 @@ class Screen:
         if not news.may_be_in(text.index):
             return text
         findings = self._detector.with_known(View(screened.field(text).text), text.findings, news)
-        revisited = _Text(text.item, text.position, text.location, findings)
-        revisited.index = text.index
-        return revisited
+        return replace(text, findings=findings)
 
     def answer(self, answer: Answer, known: KnownValues) -> Findings:
         parts = {"text": answer.text, "other": answer.other_text}
         for number, call in enumerate(answer.tool_calls):
             parts[f"tool_calls[{number}].arguments"] = call.arguments
-        texts, unreadable = [], [] if answer.readable else [Unreadable("malformed", "reply")]
+        summary = Findings(unreadable=[] if answer.readable else [Unreadable("malformed", "reply")])
         for location, text in parts.items():
             if len(text) > MAX_CHARS:
-                unreadable.append(Unreadable("oversize", location))
+                summary.unreadable.append(Unreadable("oversize", location))
             elif text and (findings := self.find(text, known)):
-                texts.append(_Text(0, 0, location, findings))
-        return _summary(texts, unreadable)
+                summary.add(location, findings)
+        return summary
 
     def find(self, text: str, known: KnownValues) -> list[Finding]:
         check_size(text)

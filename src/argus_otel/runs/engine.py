@@ -81,6 +81,8 @@ class Engine:
         quiet_since = now - self._limits.idle_seconds
         while self._conversations and next(iter(self._conversations.values())).touched <= quiet_since:
             self._end_oldest()
+        while len(self._conversations) > self._limits.max_open - self._limits.max_open // 10:
+            self._end_oldest(crowded=True)  # here, so that the next calls need not make room
 
     def flush(self) -> None:
         while self._conversations:

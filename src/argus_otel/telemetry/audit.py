@@ -23,7 +23,7 @@ def attributes(check: Check) -> dict[str, Any]:
     found: dict[str, Any] = {
         names.PHI_CLEAN: check.clean,
         names.PHI_STATUS: check.status,
-        names.PHI_COUNT: check.findings.kinds.total(),
+        names.PHI_COUNT: sum(check.findings.kinds.values()),
     }
     if check.findings.kinds:
         found[names.PHI_CONFIDENCE] = check.confidence

@@ -4,7 +4,9 @@ All is content unless it is named here as structure, so a field that we have nev
 """
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from argus_otel.wire import codec
 from argus_otel.wire.format import JSON
@@ -24,17 +26,7 @@ _TURNS = frozenset(
     """messages input contents content system systemInstruction system_instruction instructions prompt
     requests instances items""".split()
 )
-_PROSE = _TURNS | {
-    "text",
-    "arguments",
-    "output",
-    "result",
-    "refusal",
-    "thinking",
-    "data",
-    "inputText",
-    "texts",
-}
+_PROSE = _TURNS.union("text arguments output result refusal thinking data inputText texts".split())
 # JSON whose keys are the user's own. It is read as one text, so that `"mrn": 998877` is recognised.
 _USER_JSON = frozenset("args arguments json result metadata requestMetadata labels variables".split())
 _SCHEMAS = frozenset(
@@ -70,7 +62,7 @@ Item = tuple[Holder, Key, str]
 """A turn or another part of a body: where it stands, and the top-level name above it."""
 
 
-class Field(NamedTuple):
+class Field(Struct, frozen=True, gc=False):
     holder: Holder
     key: Key
     location: str
@@ -90,7 +82,7 @@ class Field(NamedTuple):
         self.holder[key] = value
 
 
-class Unreadable(NamedTuple):
+class Unreadable(Struct, frozen=True, gc=False):
     kind: str
     location: str
 
@@ -121,8 +113,9 @@ def fields(holder: Holder, key: Key, name: str) -> list[Field | Unreadable]:
     return [_json_field(holder, key, name, "")] if found else []
 
 
-def speaker_of(turn: JSON, name: str) -> str | None:
+def speaker_of(holder: Holder, key: Key, name: str) -> str | None:
     """`user` or `model`, for an item that one of them said."""
+    turn = holder[key]
     if type(turn) is not dict:
         return "user" if name == "input" else None
     return _SPEAKERS.get(str(turn.get("role") or turn.get("type")))
@@ -137,7 +130,7 @@ def holds_unreadable(body: JSON | Unreadable) -> bool:
 
 def step(name: str) -> str:
     """A key as part of a location. Locations are exported, so a key that could be a value is not shown."""
-    return name if _FIELD_NAME.fullmatch(name) else "*"
+    return name if name in _PROSE or _FIELD_NAME.fullmatch(name) else "*"
 
 
 def _json_field(holder: Holder, key: Key, name: str, location: str, sealed: bool = False) -> Field:
