@@ -7,7 +7,7 @@ from argus_otel.clients.record import CallRecord
 from argus_otel.errors import NOT_SENT, PHIBlockedError, SettingsError, contained
 from argus_otel.phi.gate import Check, Passage
 from argus_otel.phi.pseudonyms import Pseudonyms
-from argus_otel.telemetry import audit
+from argus_otel.telemetry import audit, recent
 from argus_otel.wire.fields import holds_unreadable
 from argus_otel.wire.format import JSON
 from argus_otel.wire.outgoing import FILE, Body, Outgoing, Rewritten
@@ -81,7 +81,7 @@ class Checks:
     def _audit(self, passage: Passage, check: Check) -> None:
         runtime, record = self._observer.runtime, self._record
         if passage.known:
-            runtime.remember(passage.known)
+            recent.values.remember(passage.known)
         if record.check is None or record.check.status != "detected":  # one attempt's leak is the call's
             record.check = check
         audit.count(runtime, check, "request", record.place)

@@ -24,6 +24,9 @@ GARVIS_PREFIX = "argus.garvis."
 COMPOSITE = "argus.garvis.composite"
 COVERAGE = "argus.garvis.coverage"
 VERDICT = "argus.garvis.verdict"
+ACCURACY_BASIS = "argus.garvis.accuracy_basis"
+CHECKED = "argus.garvis.groundedness_checked"
+UNSUPPORTED = "argus.garvis.groundedness_unsupported"
 
 # What the run engine needs of a call whose tools have no spans. Each group is parallel arrays.
 TOOL_CALL_NAMES = "argus.tool_calls.names"

@@ -4,22 +4,18 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from opentelemetry import metrics, trace
 from opentelemetry.metrics import CallbackOptions, Observation
 
 from argus_otel import errors
 from argus_otel.settings import Settings
-from argus_otel.telemetry import names, recent
+from argus_otel.telemetry import names
 from argus_otel.telemetry.call_metrics import CallMetrics
 from argus_otel.telemetry.early_export import EarlyExport
 from argus_otel.telemetry.logs_api import LoggerProvider, logs
 from argus_otel.telemetry.sdk_internals import get_meter
 from argus_otel.version import __version__
-
-if TYPE_CHECKING:
-    from argus_otel.phi.known import KnownValues
 
 _active: Runtime | None = None
 
@@ -50,10 +46,6 @@ class Runtime:
         self.meter.create_observable_counter(
             "argus.errors", [_observe_errors], "{error}", "The plugin's own failures and bad settings"
         )
-
-    def remember(self, known: KnownValues) -> None:
-        """Have these values masked in all telemetry for a while, even where nothing marks them."""
-        recent.values.remember(known)
 
     def used_in_this_process(self) -> bool:
         counted = (self.metrics.calls, self.metrics.phi_checks)

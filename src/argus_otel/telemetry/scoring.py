@@ -17,10 +17,6 @@ if TYPE_CHECKING:
     from argus_otel.telemetry.tally import Labels
     from argus_otel.wire.exchange import Answer, Request
 
-ACCURACY_BASIS = "argus.garvis.accuracy_basis"
-CHECKED = "argus.garvis.groundedness_checked"
-UNSUPPORTED = "argus.garvis.groundedness_unsupported"
-
 _ATTRIBUTE_OF = {dimension: names.GARVIS_PREFIX + dimension for dimension in DIMENSIONS}
 
 
@@ -32,10 +28,10 @@ def score_attributes(score: GARVISScore) -> dict[str, Any]:
     if score.composite is not None:
         attributes[names.COMPOSITE] = score.composite
     if score.accuracy_basis:
-        attributes[ACCURACY_BASIS] = score.accuracy_basis
+        attributes[names.ACCURACY_BASIS] = score.accuracy_basis
     if score.checked:
-        attributes[CHECKED] = score.checked
-        attributes[UNSUPPORTED] = len(score.unsupported)
+        attributes[names.CHECKED] = score.checked
+        attributes[names.UNSUPPORTED] = len(score.unsupported)
     return attributes
 
 
