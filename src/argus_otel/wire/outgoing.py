@@ -21,7 +21,8 @@ Body = bytes | Unreadable
 # Credentials, and what HTTP, an SDK or a tracer writes. A token in their place would break the request.
 _NOT_THE_APPS = re.compile(
     r"""host | connection | user-agent | cookie | accept.* | content-.* | transfer-encoding
-      | (x-)?(stainless|openai|anthropic|goog|amzn?|ms|b3|datadog)-.* | trace(parent|state) | sentry-trace
+      | (x-)?(stainless|openai|anthropic|goog|amzn?|ms|b3|datadog)-(?!.*(metadata|user-id)).*
+      | trace(parent|state) | sentry-trace
       | alt | beta | sig | .*version
       | (.*[-_])?(auth|authorization|(api)?key|token|secret|signature|credentials?)([-_].*)?""",
     re.VERBOSE | re.IGNORECASE,
@@ -32,7 +33,7 @@ class Rewritten(Struct, frozen=True, gc=False):
     url: str
     body: bytes
     headers: Mapping[str, str]
-    """Only those that the app added."""
+    """Only those that have changed."""
 
 
 class Outgoing(Struct, frozen=True, gc=False):
@@ -62,11 +63,13 @@ class Outgoing(Struct, frozen=True, gc=False):
         return found
 
     def rewritten(self, body: JSON, envelope: dict[str, JSON]) -> Rewritten:
-        url = self.url
-        if "query" in envelope and envelope["query"] != self.envelope()["query"]:
+        url, before = self.url, self.envelope()
+        if envelope.get("query") != before.get("query"):
             kept = [pair for pair in self._query() if not is_the_apps(pair[0])]
             url = f"{url.partition('?')[0]}?{urlencode([*kept, *envelope['query'].items()], doseq=True)}"
-        return Rewritten(url, codec.encode(body), envelope.get("headers", {}))
+        headers = envelope.get("headers", {}).items()
+        changed = {name: value for name, value in headers if value != before["headers"].get(name)}
+        return Rewritten(url, codec.encode(body), changed)
 
     def _query(self) -> list[tuple[str, list[str]]]:
         return list(parse_qs(self.url.partition("?")[2], keep_blank_values=True).items())

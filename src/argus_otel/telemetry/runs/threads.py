@@ -17,7 +17,10 @@ def follow_thread_pools(undo: ExitStack) -> None:
 
 
 def _submit(submit: Callable[..., Future[Any]], pool: Any, /, *task: Any, **kwargs: Any) -> Future[Any]:
-    if current_step() is None:  # outside our blocks, the app's traces keep their shape
+    # Outside our blocks the app's traces keep their shape, and no context can pass to another interpreter.
+    if current_step() is None or any(
+        kind.__name__ == "InterpreterPoolExecutor" for kind in type(pool).__mro__
+    ):
         return submit(pool, *task, **kwargs)
     return submit(pool, _run_in, [context.get_current()], *task, **kwargs)
 
