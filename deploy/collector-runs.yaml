@@ -11,6 +11,12 @@ processors:
     trace_conditions:
       - span.name == "argus.run"
 
+  # Runs need none of these, and they are half of a call's span.
+  transform/slim:
+    error_mode: ignore
+    trace_statements:
+      - delete_matching_keys(span.attributes, "^(argus\\.garvis|argus\\.phi|code)\\.")
+
 exporters:
   kafka/runs:
     brokers: ["${env:ARGUS_KAFKA_BROKER:-127.0.0.1:9092}"]
@@ -25,5 +31,6 @@ service:
   pipelines:
     traces/runs:
       receivers: [otlp]
-      processors: [memory_limiter, filter/results, transform/before_redaction, redaction, transform/after_redaction]
+      processors:
+        [memory_limiter, filter/results, transform/slim, transform/before_redaction, redaction, transform/after_redaction]
       exporters: [kafka/runs]

@@ -23,6 +23,7 @@ exporters:
   otlp_http/worker:
     endpoint: ${env:ARGUS_WORKER_ENDPOINT:-http://127.0.0.1:4328}
     compression: none
+    max_conns_per_host: 1
     sending_queue:
       enabled: false
     retry_on_failure:

@@ -112,6 +112,20 @@ groups:
           summary: No process reports that it has the plugin, so a breach would page nobody
           runbook: docs/runbook.md#argusnotelemetry
 
+      # A worker that stops cleanly reports 0. One whose last word was 1 took what it held with it.
+      - alert: ArgusWorkerLost
+        expr: |
+          sum by (job, instance) (
+            last_over_time(argus_serve_held[1h])
+            and (last_over_time(argus_serve_running[1h]) == 1 unless argus_serve_running)
+          )
+        for: 5m
+        labels:
+          severity: warning
+        annotations:
+          summary: "The worker {{ $labels.instance }} died, and lost the runs of about {{ $value }} traces"
+          runbook: docs/runbook.md#argusworkerlost
+
       # A bad setting is counted once, at start, but holds for as long as the process runs.
       - alert: ArgusPluginFailing
         expr: |

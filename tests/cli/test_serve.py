@@ -4,7 +4,7 @@ import os
 import re
 import subprocess
 import time
-from contextlib import closing
+from contextlib import closing, contextmanager
 from http.client import HTTPConnection
 
 import grpc
@@ -12,14 +12,15 @@ import pytest
 from opentelemetry.proto.collector.metrics.v1.metrics_service_pb2 import ExportMetricsServiceRequest
 
 from argus_otel.cli.errors import BadInput
-from argus_otel.cli.exporting import Outlets
 from argus_otel.cli.otlp.grpc_receiver import grpc_receiver
 from argus_otel.cli.otlp.http_receiver import JSON, PROTOBUF, http_receiver
 from argus_otel.cli.otlp.protobuf import spans_from_protobuf
+from argus_otel.cli.outlets import Outlets
 from argus_otel.cli.serve import Worker
 from argus_otel.config import Config
 from argus_otel.runs.config import RunsConfig
 from tests.cli.support import ARGUS, CONFIG, export, protobuf, run, run_id, span
+from tests.stack.programs import wait_for
 
 HOST = "127.0.0.1"
 LIMIT = 10_000
@@ -61,30 +62,34 @@ def exported_sums(provider):
     return sums
 
 
-def test_runs_across_services_are_evaluated_once_and_flushed_on_sigterm(cli, provider):
-    environment = os.environ | {
-        "OTEL_EXPORTER_OTLP_ENDPOINT": provider.url,
-        "OTEL_EXPORTER_OTLP_PROTOCOL": "http/protobuf",
-        "OTEL_BSP_SCHEDULE_DELAY": "20",
-    }
-    config = cli.write("argus.toml", CONFIG + "[runs]\nsettle_seconds = 1\n")
+@contextmanager
+def serving(cli, provider, settle_seconds, **variables):
+    """Yields the process and its gRPC and HTTP ports, and then sends it SIGTERM."""
+    exporting = {"OTEL_EXPORTER_OTLP_ENDPOINT": provider.url, "OTEL_EXPORTER_OTLP_PROTOCOL": "http/protobuf"}
+    config = cli.write("argus.toml", f"{CONFIG}[runs]\nsettle_seconds = {settle_seconds}\n")
     command = [ARGUS, "serve", "--grpc-port", "0", "--http-port", "0", "--config", config]
-    split, last = run(correct=True), run(["check", "mail jo@example.org"])
+    environment = os.environ | exporting | variables
     with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as worker:
         try:
-            grpc_port, http_port = map(int, re.findall(r"127\.0\.0\.1:(\d+)", worker.stderr.readline()))
-            assert call(grpc_port, protobuf(split[:2], "coder"), grpc.Compression.Gzip) == "OK"
-            body = gzip.compress(json.dumps(export(split[2:])).encode())
-            assert post(http_port, body, JSON, encoding="gzip").status == 200
-            deadline = time.monotonic() + 60
-            while not exported_runs(provider) and time.monotonic() < deadline:
-                time.sleep(0.05)
-            assert list(exported_runs(provider)) == [run_id(split)]
-            late = span("argus.outcome", {"argus.outcome.correct": False, "gen_ai.workflow.name": "claims"})
-            assert post(http_port, protobuf([*split, late])).status == 200
-            assert post(http_port, iter([protobuf(last, "portal")])).status == 200  # sent in chunks
+            yield worker, *map(int, re.findall(r"127\.0\.0\.1:(\d+)", worker.stderr.readline()))
         finally:
             worker.terminate()
+
+
+def test_runs_across_services_are_evaluated_once_and_flushed_on_sigterm(cli, provider):
+    split, last = run(correct=True), run(["check", "mail jo@example.org"])
+    with serving(cli, provider, settle_seconds=1, OTEL_BSP_SCHEDULE_DELAY="20") as (
+        worker,
+        grpc_port,
+        http_port,
+    ):
+        assert call(grpc_port, protobuf(split[:2], "coder"), grpc.Compression.Gzip) == "OK"
+        body = gzip.compress(json.dumps(export(split[2:])).encode())
+        assert post(http_port, body, JSON, encoding="gzip").status == 200
+        assert list(wait_for("the run", lambda: exported_runs(provider))) == [run_id(split)]
+        late = span("argus.outcome", {"argus.outcome.correct": False, "gen_ai.workflow.name": "claims"})
+        assert post(http_port, protobuf([*split, late])).status == 200
+        assert post(http_port, iter([protobuf(last, "portal")])).status == 200  # sent in chunks
     assert worker.returncode == 0
 
     runs, sums = exported_runs(provider), exported_sums(provider)
@@ -95,6 +100,15 @@ def test_runs_across_services_are_evaluated_once_and_flushed_on_sigterm(cli, pro
     assert (sums["billing", "argus.runs"], sums["portal", "argus.runs"]) == (1, 1)
     assert sums["billing", "argus.run.outcomes"] == 2
     assert sums["argus-otel", "argus.serve.spans"] == 2 * len(split) + len(last) + 1
+    assert sums["argus-otel", "argus.serve.running"] == sums["argus-otel", "argus.serve.held"] == 0
+
+
+def test_the_last_export_of_a_killed_worker_shows_what_it_lost(cli, provider):
+    with serving(cli, provider, settle_seconds=600, OTEL_METRIC_EXPORT_INTERVAL="50") as (worker, _, port):
+        assert post(port, protobuf(run() + run())).status == 200
+        wait_for("an export", lambda: exported_sums(provider).get(("argus-otel", "argus.serve.held")) == 2)
+        worker.kill()
+    assert exported_sums(provider)["argus-otel", "argus.serve.running"] == 1
 
 
 @pytest.fixture
@@ -132,7 +146,6 @@ def test_a_run_stays_open_for_spans_that_were_refused(worker, monkeypatch):
     assert post(worker.http_port, protobuf(spans[:1])).status == 503
     clock = time.monotonic
     monkeypatch.setattr(time, "monotonic", lambda: clock() + 120)
-    worker.work()
     worker.work()
     assert post(worker.http_port, protobuf(spans[:1])).status == 200
     worker.finish()

@@ -30,3 +30,10 @@ def test_two_workers_give_the_figures_of_one_process(tmp_path):
             assert stack.value('sum(argus_runs_total{job="local"})') == 1
             counting = {labels["instance"] for labels, _ in stack.query('argus_runs_total{job="aria"}')}
             assert counting == {"first", "second"}
+
+            # What ArgusWorkerLost reads.
+            workers[0].stop()
+            for name in ("argus_serve_running", "argus_serve_held"):
+                stopped = f'{name}{{instance="first", argus_started!=""}}'
+                wait_for("its last export", lambda stopped=stopped: stack.value(stopped) == 0)
+            assert stack.value('argus_serve_running{instance="second"}') == 1

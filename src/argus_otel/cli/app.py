@@ -1,19 +1,20 @@
 """The commands, their flags and their exit statuses. Each imports its work when it is called."""
 
+import gc
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from importlib import import_module
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 import msgspec
 import typer
 from typer import Argument, Option
-from typer.core import TyperGroup
 
 from argus_otel.cli.errors import BadInput
+from argus_otel.cli.scan import scan
 from argus_otel.runs.thresholds import Thresholds
 from argus_otel.settings import Settings, activate, load_settings
 from argus_otel.version import __version__
@@ -22,30 +23,15 @@ if TYPE_CHECKING:
     from argus_otel.cli.evidence import Evidence
     from argus_otel.cli.scorecard.model import Scorecard
 
-THRESHOLD_FAILED, BAD_INPUT = 1, 2
+CHECK_FAILED, BAD_INPUT = 1, 2
 _NO_SPANS = (
     "argus-otel: the command exported no span. It must call a model, and use the Python that "
     "argus-otel is installed in. `argus-otel doctor` checks the rest."
 )
-_IN_OWN_MODULES = ("scan", "doctor")
-
-
-class _Commands(TyperGroup):
-    """Adds the commands that have a module of their own, and imports each only when it is wanted."""
-
-    def list_commands(self, ctx: Any) -> list[str]:
-        return [*super().list_commands(ctx), *_IN_OWN_MODULES]
-
-    def get_command(self, ctx: Any, cmd_name: str) -> Any:
-        if cmd_name not in _IN_OWN_MODULES:
-            return super().get_command(ctx, cmd_name)
-        single = typer.Typer(add_completion=False, rich_markup_mode=None)
-        single.command()(getattr(import_module(f"argus_otel.cli.{cmd_name}"), cmd_name))
-        return typer.main.get_command(single)
-
+_ALLOCATIONS_A_COLLECTION = 200_000
 
 app = typer.Typer(
-    cls=_Commands,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 120},
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
@@ -70,6 +56,7 @@ def _show_version(wanted: bool) -> None:
 
 @app.callback()
 def main(
+    context: typer.Context,
     _version: Annotated[bool, Option("--version", callback=_show_version, help="Show the version.")] = False,
 ) -> None:
     """PHI checks, G-ARVIS scores and agent metrics for LLM apps in healthcare.
@@ -80,6 +67,9 @@ def main(
     """
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a name may hold what the console cannot show
+    # A batch of spans makes thousands of lists and dicts with no cycles, and a full collection walks all that is held.
+    context.call_on_close(partial(gc.set_threshold, *gc.get_threshold()))
+    gc.set_threshold(_ALLOCATIONS_A_COLLECTION)
 
 
 @app.command(context_settings={"allow_interspersed_args": False})
@@ -169,7 +159,7 @@ def report(
         typer.echo(msgspec.json.format(msgspec.json.encode(card)))
     else:
         print_scorecard(card)
-    raise typer.Exit(0 if card.passed else THRESHOLD_FAILED)
+    raise typer.Exit(0 if card.passed else CHECK_FAILED)
 
 
 @app.command()
@@ -218,6 +208,29 @@ def serve(
         serve_until_stopped(
             _settings(config), host, grpc_port, http_port, max_request_mb << 20, max_queued_spans
         )
+
+
+app.command(short_help="List the place and kind of each identifier in files.")(scan)
+
+
+@app.command()
+def doctor(
+    model: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="A model or deployment to look up the price of. May be repeated."),
+    ] = None,
+) -> None:
+    """Check the settings, the clients and the scrubber.
+
+    Run it with the app's environment. It uses no network. Exit status 1 only for bad settings or a failed self-test.
+
+    \b
+    Example:
+      OTEL_ARGUS_PHI_MODE=tokenize argus-otel doctor --model gpt-4o
+    """
+    from argus_otel.cli.doctor import examine
+
+    raise typer.Exit(0 if examine(model or []) else CHECK_FAILED)
 
 
 @contextmanager

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from importlib import metadata
-from typing import Annotated, NamedTuple
+from typing import NamedTuple
 
 import typer
 from opentelemetry.sdk.metrics import MeterProvider
@@ -12,6 +12,8 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
 from argus_otel import errors
+from argus_otel.cli.errors import BadInput
+from argus_otel.cli.exporters import chosen_exporters, otlp_setting
 from argus_otel.clients.patching import client_status
 from argus_otel.instrumentor import ArgusInstrumentor
 from argus_otel.prices import Prices
@@ -31,6 +33,10 @@ _LITELLM_DOWNLOADS = (
     "BLOG_POSTS",
     "POLICY_TEMPLATES",
 )
+_OTLP_DEFAULTS = {
+    "otlp_proto_grpc": ("OTLP/gRPC", "localhost:4317"),
+    "otlp_proto_http": ("OTLP/HTTP", "localhost:4318"),
+}
 _SSN = "536-90-4271"
 _SAMPLE = f"Patient Odalys Brennan, SSN {_SSN}"
 
@@ -40,20 +46,8 @@ class Line(NamedTuple):
     text: str
 
 
-def doctor(
-    model: Annotated[
-        list[str] | None,
-        typer.Option(metavar="NAME", help="A model or deployment name to look up the price of. Repeatable."),
-    ] = None,
-) -> None:
-    """Check the settings, the clients and the scrubber, with no network use.
-
-    Run it with the app's environment. It exits with 1 only for bad settings or a failed self-test.
-
-    \b
-    Example:
-      OTEL_ARGUS_PHI_MODE=tokenize argus-otel doctor --model gpt-4o
-    """
+def examine(models: list[str]) -> bool:
+    """Print the findings, and say whether the settings and the self-tests are sound."""
     instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
     if instrumentor.is_instrumented_by_opentelemetry:
         instrumentor.uninstrument()
@@ -69,7 +63,7 @@ def doctor(
             "Settings": list(_settings(settings)),
             "Loading and export": [*_loading(), *_export(settings)],
             "Clients": [*_clients(), *_other_tracers(settings)],
-            "Prices": list(_prices(settings, model or [])),
+            "Prices": list(_prices(settings, models)),
             "Self-test": list(_self_tests(settings)),
         }
     finally:
@@ -81,8 +75,7 @@ def doctor(
         typer.secho(f"\n{title}", bold=True)
         for level, text in lines:
             typer.echo(f"  {typer.style(f'{level:4}', fg=_COLOURS[level])}  {text}")
-    if any(line.level == "FAIL" for lines in sections.values() for line in lines):
-        raise typer.Exit(1)
+    return all(line.level != "FAIL" for lines in sections.values() for line in lines)
 
 
 def _settings(settings: Settings) -> Iterator[Line]:
@@ -140,33 +133,27 @@ def _loading() -> Iterator[Line]:
 
 
 def _export(settings: Settings) -> Iterator[Line]:
-    protocol = _variable("OTEL_EXPORTER_OTLP_PROTOCOL") or "grpc"
-    default = (
-        os.environ.get("OTEL_EXPORTER_OTLP_ENDPOINT") or f"localhost:{4317 if protocol == 'grpc' else 4318}"
-    )
     for signal in ("TRACES", "METRICS", "LOGS"):
-        exporter = _variable(f"OTEL_{signal}_EXPORTER") or "otlp"
-        if exporter == "none":
+        try:
+            places = [_place(signal, entry.name) for entry in chosen_exporters(signal)]
+        except BadInput as error:
+            yield Line("FAIL", f"OpenTelemetry cannot start: {error}")
+            continue
+        if places:
+            yield Line("ok", f"{signal.lower()} go to {', '.join(places)}")
+        else:
             yield Line("warn", f"{signal.lower()} are not exported: OTEL_{signal}_EXPORTER is none")
-            continue
-        installed = metadata.entry_points(group=f"opentelemetry_{signal.lower()}_exporter").names
-        spoken = _variable(f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL") or protocol
-        if missing := {name.strip() for name in exporter.split(",")} - installed:
-            yield Line(
-                "FAIL", f"OpenTelemetry cannot start: no {signal.lower()} exporter is named {min(missing)}"
-            )
-            continue
-        if exporter == "otlp" and spoken not in ("grpc", "http/protobuf"):
-            yield Line(
-                "FAIL", f"OpenTelemetry cannot start: the protocol {spoken} is not grpc or http/protobuf"
-            )
-            continue
-        endpoint = os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_ENDPOINT") or default
-        place = f" at {re.sub(r'[^/]*@|[?].*', '', endpoint)}" if "otlp" in exporter else ""  # no credentials
-        yield Line("ok", f"{signal.lower()} go to {exporter}{place}")
     if (sampler := _variable("OTEL_TRACES_SAMPLER")) and not sampler.endswith("always_on"):
         counted = "metrics still count them" if settings.record_unsampled else "run metrics miss them"
         yield Line("note", f"the sampler {sampler} drops traces; {counted}")
+
+
+def _place(signal: str, exporter: str) -> str:
+    if exporter not in _OTLP_DEFAULTS:
+        return exporter
+    protocol, default = _OTLP_DEFAULTS[exporter]
+    without_credentials = re.sub(r"[^/]*@|[?].*", "", otlp_setting(signal, "ENDPOINT") or default)
+    return f"{protocol} at {without_credentials}"
 
 
 def _clients() -> Iterator[Line]:

@@ -1,9 +1,7 @@
 """One pass over trace files and outcome files: all that `report`, `run` and `learn` know."""
 
-import gc
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from sys import intern
@@ -54,7 +52,7 @@ class Evidence:
         notices: Counter[str] = Counter()
         assembler = Assembler(settings.config, self._add_run, late.append, lambda why: notices.update([why]))
         seen = Seen()
-        with progress_bars() as progress, _rare_collections():
+        with progress_bars() as progress:
             for batch in read_batches(traces, progress, self.notes):
                 for span, attributes in batch:
                     if not seen.add(span):
@@ -92,17 +90,6 @@ class Evidence:
                 self.spending.add(call)
         # Every run is kept, because its outcome may come last. So it is kept small.
         self.runs[run.id] = structs.replace(run, calls=_summed(run.calls), path=tuple(map(intern, run.path)))
-
-
-@contextmanager
-def _rare_collections() -> Iterator[None]:
-    """Each batch makes thousands of lists and dicts with no cycles, and full collections grow with the file."""
-    usual = gc.get_threshold()
-    gc.set_threshold(200_000)
-    try:
-        yield
-    finally:
-        gc.set_threshold(*usual)
 
 
 def _summed(calls: Sequence[Spend]) -> tuple[Spend, ...]:

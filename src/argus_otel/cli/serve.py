@@ -3,18 +3,20 @@
 import signal
 import sys
 import time
-from contextlib import ExitStack, suppress
+from collections import deque
+from contextlib import ExitStack
 from math import inf
-from queue import Empty, SimpleQueue
 from threading import Event, Lock
 
+from opentelemetry.metrics import Observation
+
 from argus_otel.cli.errors import Busy
-from argus_otel.cli.exporting import Outlets
 from argus_otel.cli.otlp.from_json import spans_from_json
 from argus_otel.cli.otlp.grpc_receiver import address, grpc_receiver
 from argus_otel.cli.otlp.http_receiver import JSON, http_receiver
 from argus_otel.cli.otlp.protobuf import spans_from_protobuf
 from argus_otel.cli.otlp.spans import Seen
+from argus_otel.cli.outlets import Outlets
 from argus_otel.config import Config
 from argus_otel.errors import contained
 from argus_otel.runs.assembler import Assembler
@@ -27,8 +29,12 @@ from argus_otel.telemetry.tally import tally
 SPANS_METRIC = "argus.serve.spans"
 REFUSALS_METRIC = "argus.serve.refusals"
 REPEATED = "argus.serve.repeated"
+RUNNING_METRIC = "argus.serve.running"
+HELD_METRIC = "argus.serve.held"
 
 _TICK_SECONDS = 0.1
+"""Kafka hands over one trace at a time, and waking for each costs more than taking a tick's worth."""
+_CONTAINED = contained("serve")
 _REMEMBERED_SPANS = 4_000_000  # in each of two generations: about 80 MB in all
 _RETRY_WITHIN_SETTLES = 4.5
 """At the default of 10 s this is 45 s, the longest that the Collector waits between two retries."""
@@ -43,11 +49,23 @@ class Worker:
         self._spans = tally(own.meter, SPANS_METRIC, "{span}", "Spans taken in", (REPEATED,))
         self._refusals = tally(own.meter, REFUSALS_METRIC, "{request}", "Requests pushed back", ())
         self._retry_seconds = _RETRY_WITHIN_SETTLES * config.runs.settle_seconds
-        self._queue: SimpleQueue[tuple[float, list[SpanRecord]]] = SimpleQueue()
+        self._queue: deque[tuple[float, list[SpanRecord]]] = deque()
         self._lock = Lock()
         self._room: float = max_queued_spans
         self._refused_at = -inf
         self._seen, self._seen_earlier = Seen(), Seen()
+        self._running = True
+        # A worker that is killed cannot count what it loses, so its last export must show it. These are no
+        # gauges, because the Collector tells the lives of a counter apart.
+        own.meter.create_observable_up_down_counter(
+            RUNNING_METRIC, [lambda _: [Observation(int(self._running))]], "{process}", "0 after a clean stop"
+        )
+        own.meter.create_observable_up_down_counter(
+            HELD_METRIC,
+            [lambda _: [Observation(self._assembler.held_traces)]],
+            "{trace}",
+            "Not yet evaluated",
+        )
 
     def accept(self, body: bytes, content_type: str) -> None:
         """On the receivers' threads. Spans that are acknowledged are evaluated, also after SIGTERM."""
@@ -57,27 +75,28 @@ class Worker:
         with self._lock:
             self._need_room()
             self._room -= len(spans)
-            self._queue.put((time.monotonic(), spans))
+            self._queue.append((time.monotonic(), spans))
 
     def work(self) -> None:
-        # The clock is that of arrival, so that a backlog does not make traces look quiet.
-        now = time.monotonic()
-        with suppress(Empty):
-            now, spans = self._queue.get(timeout=_TICK_SECONDS)
+        """Take all that has come. The clock is that of arrival, so that a backlog does not make traces look quiet."""
+        with self._lock:
+            now, waiting = time.monotonic(), len(self._queue)
+        for _ in range(waiting):
+            arrived, spans = self._queue.popleft()
             with self._lock:
                 self._room += len(spans)
-            self._add(spans, now)
+            self._add(spans, arrived)
         # Spans that we refused will come again, and their runs must still be open then.
         if now > self._refused_at + self._retry_seconds:
-            with contained("serve"):
+            with _CONTAINED:
                 self._assembler.advance(now)
 
     def finish(self) -> None:
         with self._lock:
             self._room = -inf
-        while not self._queue.empty():
-            self.work()
+        self.work()
         self._assembler.flush()
+        self._running = False
 
     def _need_room(self) -> None:
         if self._room <= 0:
@@ -92,7 +111,7 @@ class Worker:
         self._spans.add(("false",), len(new))
         self._spans.add(("true",), len(spans) - len(new))
         for span in new:
-            with contained("serve"):
+            with _CONTAINED:
                 self._assembler.add(span, now)
 
 
@@ -103,9 +122,8 @@ def serve_until_stopped(
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
     with ExitStack() as stack:  # unwinds from the receivers to the exporters, so that nothing is lost between
-        Scrubber(settings, Masker(settings)).install(
-            stack
-        )  # other tracers' names end up in `argus.run` spans
+        # Other tracers' names end up in `argus.run` spans.
+        Scrubber(settings, Masker(settings)).install(stack)
         outlets = Outlets()
         stack.callback(outlets.shutdown)
         worker = Worker(settings.config, outlets, max_queued_spans)
@@ -118,4 +136,5 @@ def serve_until_stopped(
             file=sys.stderr,
         )
         while not stopping.is_set():
+            time.sleep(_TICK_SECONDS)
             worker.work()

@@ -80,6 +80,10 @@ class Assembler:
         self._finished_earlier: set[int] = set()
         self.held_bytes = 0
 
+    @property
+    def held_traces(self) -> int:
+        return len(self._settling) + len(self._waiting)
+
     def add(self, span: SpanRecord, now: float = 0.0) -> None:
         trace_id = span.trace_id
         trace = self._settling.get(trace_id)

@@ -223,6 +223,26 @@ tests:
               summary: No process reports that it has the plugin, so a breach would page nobody
               runbook: docs/runbook.md#argusnotelemetry
 
+  - name: a worker is killed and comes back under its name; another stops cleanly; a scrape fails
+    interval: 1m
+    input_series:
+      - {series: 'argus_serve_running{job="argus-otel", instance="a", argus_started="1"}', values: 1x20 stale}
+      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="1"}', values: 14x20 stale}
+      - {series: 'argus_serve_running{job="argus-otel", instance="a", argus_started="2"}', values: _x9 1 stale _ 1x80}
+      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="2"}', values: _x9 3 stale _ 3x80}
+      - {series: 'argus_serve_running{job="argus-otel", instance="b", argus_started="1"}', values: 1x5 0x15 stale}
+      - {series: 'argus_serve_held{job="argus-otel", instance="b", argus_started="1"}', values: 9x5 0x15 stale}
+    alert_rule_test:
+      - {eval_time: 16m, alertname: ArgusWorkerLost}
+      - eval_time: 30m
+        alertname: ArgusWorkerLost
+        exp_alerts:
+          - exp_labels: {severity: warning, job: argus-otel, instance: a}
+            exp_annotations:
+              summary: The worker a died, and lost the runs of about 14 traces
+              runbook: docs/runbook.md#argusworkerlost
+      - {eval_time: 85m, alertname: ArgusWorkerLost}
+
   - name: the plugin fails once
     interval: 1m
     input_series:

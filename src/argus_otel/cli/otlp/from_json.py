@@ -146,7 +146,7 @@ def _id(text: str, digits: int) -> int:
 
 def _plain(attributes: list[_Attribute] | None) -> dict[str, Any]:
     return {
-        attribute.key: value.string_value or _unwrapped(value)
+        attribute.key: value.string_value or value.double_value or value.int_value or _unwrapped(value)
         for attribute in attributes or ()
         if (value := attribute.value) is not None
     }

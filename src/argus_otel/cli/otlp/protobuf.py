@@ -70,7 +70,11 @@ def _read(span: Span, service: str, scope: str) -> Received:
 
 def _plain(attributes: Iterable[KeyValue]) -> dict[str, Any]:
     return {
-        attribute.key: (value := attribute.value).string_value or _unwrapped(value)
+        attribute.key: (value := attribute.value).string_value
+        or value.double_value
+        or value.int_value
+        or value.bool_value
+        or _unwrapped(value)
         for attribute in attributes
     }
 

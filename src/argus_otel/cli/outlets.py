@@ -1,9 +1,7 @@
-"""Where `serve` sends finished runs: the exporters that the standard OTEL_* variables choose."""
+"""Where `serve` sends finished runs."""
 
 import os
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import entry_points
-from typing import Any
 
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import MetricReader, PeriodicExportingMetricReader
@@ -12,7 +10,7 @@ from opentelemetry.sdk.trace import TracerProvider
 from opentelemetry.sdk.trace.export import BatchSpanProcessor
 from opentelemetry.sdk.trace.sampling import ALWAYS_ON
 
-from argus_otel.cli.errors import BadInput
+from argus_otel.cli.exporters import chosen_exporters
 from argus_otel.runs.run import Outcome, Run
 from argus_otel.telemetry import names, semconv
 from argus_otel.telemetry.labels import label
@@ -21,8 +19,8 @@ from argus_otel.telemetry.runs.span import emit_run_span
 from argus_otel.version import __version__
 
 _OWN_SERVICE = "argus-otel"
-_OTLP = {"grpc": "otlp_proto_grpc", "http/protobuf": "otlp_proto_http"}
 _MAX_QUEUED_RUN_SPANS = 65_536  # SIGTERM ends all the open runs at once
+_EXPORT_MILLIS = 10_000  # what a worker has counted since its last export dies with it
 
 
 class Outlet:
@@ -30,14 +28,19 @@ class Outlet:
 
     def __init__(self, service: str) -> None:
         resource = Resource.create({SERVICE_NAME: service})
+        interval = None if os.environ.get("OTEL_METRIC_EXPORT_INTERVAL") else _EXPORT_MILLIS
         readers = [
-            exporter if isinstance(exporter, MetricReader) else PeriodicExportingMetricReader(exporter)
-            for exporter in _exporters("METRICS")
+            made
+            if isinstance(made := entry.load()(), MetricReader)
+            else PeriodicExportingMetricReader(made, interval)
+            for entry in chosen_exporters("METRICS")
         ]
         meters = MeterProvider(readers, resource, shutdown_on_exit=False)
         tracers = TracerProvider(ALWAYS_ON, resource, shutdown_on_exit=False)
-        for exporter in _exporters("TRACES"):
-            tracers.add_span_processor(BatchSpanProcessor(exporter, max_queue_size=_MAX_QUEUED_RUN_SPANS))
+        for entry in chosen_exporters("TRACES"):
+            tracers.add_span_processor(
+                BatchSpanProcessor(entry.load()(), max_queue_size=_MAX_QUEUED_RUN_SPANS)
+            )
         self.providers = (meters, tracers)
         self.meter = meters.get_meter(names.SCOPE, __version__)
         self.tracer = tracers.get_tracer(names.SCOPE, __version__)
@@ -70,26 +73,3 @@ class Outlets:
         providers = [one for outlet in set(self._by_service.values()) for one in outlet.providers]
         with ThreadPoolExecutor(len(providers)) as pool:
             list(pool.map(lambda provider: provider.shutdown(), providers))
-
-
-def _exporters(signal: str) -> list[Any]:
-    variable = f"OTEL_{signal}_EXPORTER"
-    wanted = [name.strip() for name in (os.environ.get(variable) or "otlp").lower().split(",")]
-    installed = entry_points(group=f"opentelemetry_{signal.lower()}_exporter")
-    exporters = []
-    for name in [_otlp(signal) if name == "otlp" else name for name in wanted if name != "none"]:
-        if name not in installed.names:
-            raise BadInput(
-                f"{variable}: no exporter {name!r}; allowed: none, {', '.join(sorted(installed.names))}"
-            )
-        exporters.append(installed[name].load()())
-    return exporters
-
-
-def _otlp(signal: str) -> str:
-    for variable in (f"OTEL_EXPORTER_OTLP_{signal}_PROTOCOL", "OTEL_EXPORTER_OTLP_PROTOCOL"):
-        if protocol := os.environ.get(variable, "").strip():
-            if protocol not in _OTLP:
-                raise BadInput(f"{variable}: unknown protocol {protocol!r}; allowed: {', '.join(_OTLP)}")
-            return _OTLP[protocol]
-    return _OTLP["grpc"]
