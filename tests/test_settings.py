@@ -30,6 +30,11 @@ def test_a_config_saved_on_windows_loads(tmp_path):
     assert problems(tmp_path, '\ufeff[phi]\r\nallow = ["Lakeside"]\r\n') == ()
 
 
+def test_a_config_that_powershell_wrote_names_the_cause(tmp_path):
+    (tmp_path / "argus.toml").write_text("[phi]", "utf-16")
+    assert "save it as UTF-8" in load_settings(config=tmp_path / "argus.toml").problems[0]
+
+
 def test_variables_take_any_case_and_arguments_win(monkeypatch):
     monkeypatch.setenv("OTEL_ARGUS_PHI_MODE", " Tokenize ")
     monkeypatch.setenv("OTEL_ARGUS_SCRUB", "FALSE")

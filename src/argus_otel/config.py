@@ -31,8 +31,13 @@ def read_config(path: str | Path) -> Config:
         document = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
         _check_choices(document, inspect.type_info(Config), "")
         return msgspec.convert(document, Config)
-    except (OSError, ValueError, msgspec.ValidationError) as error:
-        raise SettingsError(f"config file {path}: {error}") from None
+    except OSError as error:
+        problem = error.strerror
+    except UnicodeDecodeError:
+        problem = "not UTF-8 text; save it as UTF-8"
+    except (ValueError, msgspec.ValidationError) as error:
+        problem = str(error)
+    raise SettingsError(f"config file {path}: {problem}")
 
 
 def _check_choices(value: Any, expected: inspect.Type, place: str) -> None:

@@ -94,10 +94,12 @@ def test_death_by_a_signal_is_reported_as_a_shell_would(cli):
     [
         ("-- app.py", "try: argus-otel run -- python app.py"),
         ("--config absent.toml -- python", "absent.toml"),
-        ("--traces absent/traces.jsonl -- python", "No such file"),
+        ("--traces absent/traces.jsonl -- python", "a folder that exists"),
+        ("--traces app.py -- python", "would overwrite app.py"),
     ],
 )
 def test_mistakes_are_refused_before_the_app_starts(cli, arguments, message):
-    earlier = cli.write("argus-traces.jsonl", "kept")
+    earlier = cli.write("argus-traces.jsonl", "{}")
+    cli.write("app.py", APP)
     assert message in cli.refusal("run", *arguments.split())
-    assert (cli.folder / earlier).read_text() == "kept"
+    assert (cli.folder / earlier).read_text() == "{}"

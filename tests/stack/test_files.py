@@ -3,6 +3,7 @@
 import json
 import re
 import subprocess
+import tomllib
 
 import jsonschema_rs
 import pytest
@@ -37,6 +38,11 @@ def schema_errors(file, definition, document):
 def test_generated_files_are_current():
     stale = [path.name for path, text in generated_files().items() if path.read_text("utf-8") != text]
     assert not stale, "run: python -m grafana.source"
+
+
+def test_the_demo_image_installs_what_the_demo_needs():
+    needs = tomllib.loads((ROOT / "pyproject.toml").read_text())["dependency-groups"]["demo"]
+    assert f"--no-cache-dir . {' '.join(needs)}\n" in (ROOT / "deploy/aria.Dockerfile").read_text()
 
 
 def test_each_alert_has_a_runbook_entry():

@@ -71,6 +71,7 @@ def test_a_bad_config_fails(tmp_path):
     (config := tmp_path / "argus.toml").write_text("[phi]\nalow = []")
     status, output = doctor(OTEL_ARGUS_CONFIG=str(config), OTEL_ARGUS_PHI_MODE="block")
     assert status == 1 and "did you mean 'allow'" in output and "every model call is refused" in output
+    assert doctor("--config", str(config))[0] == 1
 
 
 def test_a_bad_setting_shows_no_mode_as_ok():

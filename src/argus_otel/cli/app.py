@@ -96,7 +96,8 @@ def run(
 
     with _refusing_bad_input():
         settings = _settings(config)
-        _check_page(html)
+        _check_output("--html", html, b"<")
+        _check_output("--traces", traces, b"{")
         status = record(command, traces, config)
         card = build_scorecard(Evidence([traces], [], settings))
         _write_page(card, html)
@@ -125,7 +126,9 @@ def report(
     min_runs: Annotated[int | None, Option(help="Runs of each workflow.")] = None,
     min_asf: Annotated[float | None, Option(help="ASF of each workflow, 0 to 1.")] = None,
     min_err: Annotated[float | None, Option(help="ERR of each workflow, 0 to 1.")] = None,
-    min_success_rate: Annotated[float | None, Option(help="Share of recorded outcomes, 0 to 1.")] = None,
+    min_success_rate: Annotated[
+        float | None, Option(help="Share of recorded runs that were correct, 0 to 1.")
+    ] = None,
     max_cpcs: Annotated[float | None, Option(help="CPCS of each workflow, in dollars.")] = None,
     max_loaded_cpcs: Annotated[float | None, Option(help="Loaded CPCS, in dollars.")] = None,
     workflows: Annotated[
@@ -150,7 +153,7 @@ def report(
         flags = {name: context.params[name] for name in Thresholds.__struct_fields__}
         thresholds = with_flags(settings.config.thresholds, flags)
         if html:
-            _check_page(html)
+            _check_output("--html", html, b"<")
         card = build_scorecard(_evidence(files, outcomes, settings))
         card.checks = check(card, thresholds)
         if html:
@@ -219,6 +222,7 @@ def doctor(
         list[str] | None,
         Option(metavar="NAME", help="A model or deployment to look up the price of. May be repeated."),
     ] = None,
+    config: _Config = None,
 ) -> None:
     """Check the settings, the clients and the scrubber.
 
@@ -230,7 +234,7 @@ def doctor(
     """
     from argus_otel.cli.doctor import examine
 
-    raise typer.Exit(0 if examine(model or []) else CHECK_FAILED)
+    raise typer.Exit(0 if examine(model or [], config) else CHECK_FAILED)
 
 
 @contextmanager
@@ -262,14 +266,16 @@ def _evidence(files: list[Path], outcomes: list[Path] | None, settings: Settings
     return evidence
 
 
-def _check_page(path: Path) -> None:
-    """Before the long work. In `--html *.jsonl`, the page's name was forgotten."""
+def _check_output(flag: str, path: Path, opening: bytes) -> None:
+    """Before the long work. In `--html *.jsonl` or `--traces app.py`, the output's name was forgotten."""
     if path.is_dir() or not path.parent.is_dir():
-        raise BadInput(f"--html needs a file in a folder that exists, and {path} is not one")
+        raise BadInput(f"{flag} needs a file in a folder that exists, and {path} is not one")
     if path.is_file():
         with path.open("rb") as file:
-            if file.read(1) not in (b"", b"<"):
-                raise BadInput(f"--html would overwrite {path}, which is no HTML page; give another name")
+            if not opening.startswith(file.read(len(opening))):
+                raise BadInput(
+                    f"{flag} would overwrite {path}, which is another kind of file; give another name"
+                )
 
 
 def _write_page(card: "Scorecard", path: Path) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Callable, Iterator
 from importlib import metadata
+from pathlib import Path
 from typing import NamedTuple
 
 import typer
@@ -15,6 +16,7 @@ from argus_otel import errors
 from argus_otel.cli.errors import BadInput
 from argus_otel.cli.exporters import chosen_exporters, otlp_setting
 from argus_otel.clients.patching import client_status
+from argus_otel.environment_variables import OTEL_ARGUS_CONFIG
 from argus_otel.instrumentor import ArgusInstrumentor
 from argus_otel.prices import Prices
 from argus_otel.settings import Settings, active_settings
@@ -46,13 +48,14 @@ class Line(NamedTuple):
     text: str
 
 
-def examine(models: list[str]) -> bool:
+def examine(models: list[str], config: Path | None) -> bool:
     """Print the findings, and say whether the settings and the self-tests are sound."""
     instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
     if instrumentor.is_instrumented_by_opentelemetry:
         instrumentor.uninstrument()
     logged, errors.log.disabled = errors.log.disabled, True  # all that it would log is shown below
     instrumentor.instrument(
+        config=config,
         tracer_provider=TracerProvider(ALWAYS_ON, shutdown_on_exit=False),
         meter_provider=MeterProvider(shutdown_on_exit=False),
         logger_provider=sdk_logs.LoggerProvider(shutdown_on_exit=False),
@@ -60,7 +63,7 @@ def examine(models: list[str]) -> bool:
     try:
         settings = active_settings()
         sections = {
-            "Settings": list(_settings(settings)),
+            "Settings": list(_settings(settings, config or os.environ.get(OTEL_ARGUS_CONFIG))),
             "Loading and export": [*_loading(), *_export(settings)],
             "Clients": [*_clients(), *_other_tracers(settings)],
             "Prices": list(_prices(settings, models)),
@@ -78,7 +81,8 @@ def examine(models: list[str]) -> bool:
     return all(line.level != "FAIL" for lines in sections.values() for line in lines)
 
 
-def _settings(settings: Settings) -> Iterator[Line]:
+def _settings(settings: Settings, config: Path | str | None) -> Iterator[Line]:
+    yield Line("note", f"config file: {config or f'none ({OTEL_ARGUS_CONFIG})'}")
     for problem in settings.problems:
         yield Line("FAIL", problem)
     if not settings.problems:
@@ -99,7 +103,6 @@ def _in_force(settings: Settings) -> Iterator[Line]:
     }
     yield Line("ok", f"PHI mode {settings.phi_mode}, runs evaluated in the {settings.runs}")
     yield Line("ok", ", ".join(f"{name} {'on' if on else 'off'}" for name, on in switches.items()))
-    yield Line("note", f"config file: {os.environ.get('OTEL_ARGUS_CONFIG') or 'none (OTEL_ARGUS_CONFIG)'}")
     if hosts := settings.config.phi.permitted_hosts:
         yield Line("note", f"permitted to receive PHI: {', '.join(hosts)}")
     if warning := settings.key_warning:
