@@ -1,6 +1,8 @@
 """What only the process itself can know of a span. It is written on the span for `report` and `serve`."""
 
+import time
 from collections import deque
+from itertools import takewhile
 
 from opentelemetry.sdk.trace import Span
 from opentelemetry.util.types import AttributeValue
@@ -26,7 +28,8 @@ class Notes:
     def __init__(self, settings: Settings) -> None:
         self.conversations = Conversations(2 * settings.config.runs.max_open)
         self._counts_runs = settings.runs == "process"
-        self._recent: deque[tuple[int, Call]] = deque(maxlen=_RECENT_CALLS)
+        self._recent: deque[tuple[int, int, Call]] = deque(maxlen=_RECENT_CALLS)
+        """Our last calls, each after when it was noted and when it began."""
 
     def write(self, node: Node, span: Span, record: SpanRecord) -> None:
         """As the span ends. The record is changed to match."""
@@ -40,7 +43,7 @@ class Notes:
     def _note(self, node: Node, span: Span, record: SpanRecord) -> dict[str, AttributeValue] | None:
         detail, is_outcome = record.detail, record.role is Role.OUTCOME
         if type(detail) is Call:
-            self._recent.append((record.start, detail))
+            self._recent.append((time.time_ns(), record.start, detail))
             if not scope_of(node.parent).in_run:
                 attributes = attributes_of(span)
                 follows, leads = attributes.get(call_names.FOLLOWS, ()), attributes.get(call_names.LEADS, ())
@@ -62,7 +65,8 @@ class Notes:
     def _is_repeat(self, span: SpanRecord, foreign: ForeignCall) -> bool:
         """Some instrumentors never make their span current, so ours of the same call may be in another trace."""
         described = Call(foreign.model, input_tokens=foreign.usage.input, output_tokens=foreign.usage.output)
+        since_it_began = takewhile(lambda noted: noted[0] >= span.start, reversed(self._recent))
         return any(
             span.start <= start <= span.end and may_be_same(call, described)
-            for start, call in reversed(self._recent)
+            for _, start, call in since_it_began
         )
