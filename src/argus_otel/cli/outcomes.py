@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 from itertools import chain, islice, product
 from pathlib import Path
 from typing import NamedTuple, TextIO
@@ -30,7 +31,8 @@ _DAYS = (
     *("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%Y/%m/%d"),
     *("%d-%b-%Y", "%d-%b-%y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
 )
-_TIMES = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+_TIMES = ("%H:%M", "%H:%M:%S", "%I:%M %p", "%I:%M:%S %p")
+_DAY_AND_TIME = re.compile(r"(.{1,30}?)(?:,? (\d{1,2}:\d.{0,10}))?")
 _SPREADSHEET_DAYS = re.compile(r"\d{5}(\.\d+)?")
 _SPREADSHEET_DAY_0 = datetime(1899, 12, 30, tzinfo=UTC)
 _ORDERS = ("day first", "month first")
@@ -77,14 +79,26 @@ def _readings(text: str) -> dict[str, datetime]:
     with suppress(ValueError):
         moment = datetime.fromisoformat(text)
         return dict.fromkeys(_ORDERS, moment.replace(tzinfo=moment.tzinfo or UTC))
+    if parts := _DAY_AND_TIME.fullmatch(text):
+        for form in _TIMES:
+            with suppress(ValueError):
+                clock = datetime.strptime(parts[2] or "0:00", form).time()
+                return {order: datetime.combine(day, clock, UTC) for order, day in _days(parts[1]).items()}
+    return {}
+
+
+@lru_cache(
+    maxsize=4096
+)  # about 2 MB. `strptime` remembers only five forms, and compiles the others each time
+def _days(text: str) -> dict[str, datetime]:
     readings = {}
-    for form in map("".join, product(_DAYS, _TIMES)):
+    for form in _DAYS:
         with suppress(ValueError):
-            moment = datetime.strptime(text, form).replace(tzinfo=UTC)
+            day = datetime.strptime(text, form)
             if not form.startswith("%m/"):
-                readings["day first"] = moment
+                readings["day first"] = day
             if not form.startswith("%d/"):
-                readings["month first"] = moment
+                readings["month first"] = day
     return readings
 
 
