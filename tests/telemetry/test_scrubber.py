@@ -1,4 +1,7 @@
+import logging
+
 import anthropic
+import pydantic
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -14,7 +17,7 @@ from opentelemetry.trace import StatusCode
 
 from argus_otel.phi.detector import Detector
 from argus_otel.settings import Settings
-from argus_otel.telemetry.logs_api import LogRecord, sdk_logs
+from argus_otel.telemetry.logs_api import LogRecord, SeverityNumber, sdk_logs
 from argus_otel.telemetry.scrub.masking import Masker
 from tests.clients.drivers import KINDS, Anthropic, OpenAIChat, drive, take
 from tests.clients.replies import Says
@@ -312,6 +315,28 @@ def test_a_providers_error_is_known_in_a_plain_log_line(argus, text):
     assert capture.logs[0].body.endswith(" [PROVIDER_TEXT]") and b"cough" not in otlp(capture)
 
 
+def test_an_answer_that_pydantic_rejects_is_not_quoted(argus):
+    capture = argus()
+    with pytest.raises(pydantic.ValidationError), capture.tracer.start_as_current_span("parse"):
+        pydantic.TypeAdapter(int).validate_python(ECHO)
+    assert b"cough" not in otlp(capture)
+    assert "valid integer" in capture.spans[0].status.description
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_clients_debug_log_holds_no_prompt(argus, provider, caplog, kind):
+    capture = argus()
+    provider.reply(kind.wire.whole(Says("It is a cough.")))
+    with caplog.at_level(logging.DEBUG):
+        drive(kind(False), provider.url, lambda driver: driver.ask(ECHO, stream=False))
+    for record in caplog.records:
+        severity = SeverityNumber.DEBUG if record.levelno < logging.INFO else SeverityNumber.INFO
+        capture.logger_provider.get_logger(record.name).emit(
+            body=record.getMessage(), severity_number=severity
+        )
+    assert capture.logs and b"cough" not in otlp(capture)
+
+
 def test_other_libraries_metric_labels_are_masked_and_still_add_up(argus):
     capture = argus()
     meter = capture.meter_provider.get_meter("app")
@@ -341,9 +366,9 @@ def test_a_resource_is_masked_but_for_what_names_its_infrastructure(argus):
     tracing = TracerProvider(resource=resource, shutdown_on_exit=False)
     tracing.add_span_processor(SimpleSpanProcessor(spans))
     tracing.get_tracer("app").start_span("work").end()
-    logging = sdk_logs.LoggerProvider(resource, shutdown_on_exit=False)
-    logging.add_log_record_processor(log_export.SimpleLogRecordProcessor(logs))
-    logging.get_logger("app").emit(body="done")
+    loggers = sdk_logs.LoggerProvider(resource, shutdown_on_exit=False)
+    loggers.add_log_record_processor(log_export.SimpleLogRecordProcessor(logs))
+    loggers.get_logger("app").emit(body="done")
     MeterProvider([reader], resource, shutdown_on_exit=False).get_meter("app").create_counter("jobs").add(1)
 
     masked = kept | {"patient.id": "[MRN]", "process.command_line": "python job.py --ssn [SSN]"}

@@ -142,12 +142,14 @@ def before_metrics(
     Labels are replaced before they pick a series, so that series which become alike add up.
     """
 
-    def consume(original: Callable[..., None], storage: object, measurement: Any, *args: Any) -> None:
+    def consume(
+        original: Callable[..., None], storage: object, measurement: Any, *args: Any, **kwargs: Any
+    ) -> None:
         if labels := measurement.attributes:
             new = on_labels(labels, measurement.instrument.instrumentation_scope.name)
             if new is not labels:
                 measurement = replace(measurement, attributes=new)
-        original(storage, measurement, *args)
+        original(storage, measurement, *args, **kwargs)
 
     def collect(original: Callable[..., Any], storage: object) -> Any:
         if data := original(storage):

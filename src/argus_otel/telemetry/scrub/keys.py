@@ -92,6 +92,13 @@ def is_genai_tracer(scope: str) -> bool:
     return _GENAI_TRACER.search(scope) is not None
 
 
+def logs_requests(scope: str) -> bool:
+    """Whether this logger's debug records hold whole requests and replies."""
+    return scope.startswith(
+        ("openai.", "anthropic.", "google_genai.", "botocore.", "aiobotocore.", "LiteLLM")
+    )
+
+
 def names_infrastructure(resource_key: str) -> bool:
     """Backends tell processes apart by these, and a cloud account's number looks like a patient's."""
     return resource_key.startswith(_INFRASTRUCTURE)

@@ -1,4 +1,4 @@
-"""What a model provider says in an error. It may quote the prompt, so it counts as content."""
+"""What a model provider says in an error, and what a parser quotes of its answer. Both count as content."""
 
 import re
 from collections.abc import Mapping
@@ -14,6 +14,7 @@ _WORDING = r"""
     Error\ code:\ \d{3}\ -[ ]                                                 # OpenAI, and older Anthropic
   | \b\d{3}\ [A-Z_]{4,30}\.\ (?=\{)                                           # Gemini
   | calling\ the\ (?:Converse|InvokeModel)\w{0,30}\ operation[^:]{0,40}:[ ]   # Bedrock
+  | Bad\ response\ code,\ expected\ 200:[ ]                                   # older Anthropic, on Bedrock
   | status_code:\ \d{3},\ model_name:\ \S{1,200},\ body:[ ]                   # Pydantic AI
 """
 _ANTHROPICS_ENDING, _BARE_STATUS = " (path: /", r" | \b[45]\d\d[ ]"
@@ -23,11 +24,20 @@ _TYPE = r"""
         | OutputParserException | UnexpectedModelBehavior ):[ ]
 """
 _END_OF_MESSAGE = r"\n(?: *\| *)?\n[ |]*(?:The above exception was|During handling of)|\n *\+-+[+ \n]"
+_REJECTED_VALUE = (
+    r"input_value=(.{0,300}?), input_type="  # Pydantic's, as when an answer does not fit its schema
+)
 _LATER_OPENING = r"(?m)^(?: *\| )?[\w.<>]+: "
 
 
 def find(text: str) -> list[Finding]:
-    """The provider's message and, in a stack trace, those of the exceptions that it led to, which may repeat it."""
+    rejected = re.finditer(_REJECTED_VALUE, text) if "input_value=" in text else ()
+    found = [Finding(*match.span(1), "INPUT", "high") for match in rejected]
+    return found + _messages(text)
+
+
+def _messages(text: str) -> list[Finding]:
+    """The provider's and, in a stack trace, those of the exceptions that it led to, which may repeat it."""
     if ": " not in text and ". {" not in text:
         return []
     found = []
@@ -44,8 +54,8 @@ def find(text: str) -> list[Finding]:
 def unquoted(text: str, exception: Mapping[str, Any]) -> str:
     """Without the exception's message, where only its type or stack trace shows that a provider's is in it."""
     message = exception.get(MESSAGE)
-    if not (message and isinstance(message, str)) or find(message):
+    if not (message and isinstance(message, str)) or _messages(message):
         return text
-    if not find(f"{exception.get('exception.type')}: {exception.get('exception.stacktrace')}"):
+    if not _messages(f"{exception.get('exception.type')}: {exception.get('exception.stacktrace')}"):
         return text
     return text.replace(message, f"[{KIND}]").replace(repr(message)[1:-1], f"[{KIND}]")

@@ -15,9 +15,16 @@ from argus_otel.runs.spans import Call
 from argus_otel.settings import Settings
 from argus_otel.telemetry import names, semconv
 from argus_otel.telemetry import sdk_internals as sdk
+from argus_otel.telemetry.logs_api import SeverityNumber
 from argus_otel.telemetry.runs.scope import node_of
 from argus_otel.telemetry.scrub import provider_errors
-from argus_otel.telemetry.scrub.keys import Rule, is_content_event, is_genai_tracer, names_infrastructure
+from argus_otel.telemetry.scrub.keys import (
+    Rule,
+    is_content_event,
+    is_genai_tracer,
+    logs_requests,
+    names_infrastructure,
+)
 from argus_otel.telemetry.scrub.masking import UNSCANNED, Masker
 
 ANTHROPIC_SCOPE = "com.anthropic.sdk.python"
@@ -112,7 +119,9 @@ class Scrubber:
         if isinstance(record.body, str):
             record.body = self._unquoted(record.body, record.attributes)
         if record.body is not None:
-            dropped = is_content_event(event) and self._drops_content(scope)
+            is_debug = record.severity_number and record.severity_number.value < SeverityNumber.INFO.value
+            is_content = is_content_event(event) or (is_debug and logs_requests(scope))
+            dropped = is_content and self._drops_content(scope)
             record.body = None if dropped else self._masker.value(record.body)
         if record.event_name:
             record.event_name = self._masker.text(record.event_name)
