@@ -51,19 +51,20 @@ def trial(folder: Path, change) -> dict:
                 worker.stop()
             time.sleep(5)
             partial = stack.value('sum(argus_runs_total{argus_run_cost_basis="partial"})')
-            return recorded_figures(stack) | {"partial": partial}
+            lost = stack.value("sum(argus_serve_held and argus_serve_running == 1)")
+            return recorded_figures(stack) | {"partial": partial, "lost": lost}
 
 
 def show(name: str, figures: dict) -> None:
     print(
-        f"| {name} | {figures['runs']:.0f} | {figures.get('partial') or 0:.0f} | {figures['asf']:.4f} "
-        f"| {figures['err']:.4f} | ${figures['recorded cpcs']:.6f} |",
+        f"| {name} | {figures['runs']:.0f} | {figures.get('partial') or 0:.0f} | {figures.get('lost') or 0:.0f} "
+        f"| {figures['asf']:.4f} | {figures['err']:.4f} | ${figures['recorded cpcs']:.6f} |",
         flush=True,
     )
 
 
 if __name__ == "__main__":
-    print("| Trial | Runs | Partial | ASF | ERR | CPCS |\n|---|---|---|---|---|---|")
+    print("| Trial | Runs | Partial | Reported lost | ASF | ERR | CPCS |\n|---|---|---|---|---|---|---|")
     with tempfile.TemporaryDirectory() as folder:
         show("one process", reported_figures(report_of_aria(Path(folder), CLAIMS)))
     for change in (nothing, joins, stops, dies):
