@@ -22,6 +22,9 @@ HOSTILE = [
     "\"dob\":'x ", '"patient":"a",', ",", "\n", "Al ", "[", "1,", "12 Elm St ", "Mercy Hospital ", "May 3 ",
     "C:\\a", " \\\\a", "your mrn?\n1234 ", "name ", "mrn (a) <b> | 1234 ", '["a"],', '["mrn"],[',
     "\n0 a", "<th>mrn</th><tr><td>1234", "mrns 1234, ",
+    "patient:\n  last: A\n", "a:\n ", "name=", "name='a' ", "<input ", '<input name="mrn" value="123">', "one ",
+    "1 2 ", "A-", "a\\nancy", "123456,", "Ann,Lee,123456\n", "mrn  dob\n123  ", "insert into a (mrn) values (",
+    "Lee, 69M, ", "__", "dot com ", "best,\nphone 617-555-0142 ", "<id ", "name: A\n",
 ]  # fmt: skip
 FIRST_USE = """
 import resource, time

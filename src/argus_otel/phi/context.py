@@ -38,6 +38,7 @@ LIKELY = Weight("low", "low")  # "Dr. Rao"
 ONLY_BESIDE_PATIENT = Weight(None, "high", Evidence.PATIENT)  # "case no. 55012"
 ONLY_IN_CASE = Weight(None, "high", Evidence.AGE)  # "group ID 55012"
 CONTEXTUAL = Weight(None, "low")  # a date, a hospital
+LOW_IN_CASE = Weight(None, "low", Evidence.AGE)  # an office's phone number
 IN_RECORD = Weight(None, "low", Evidence.IDENTIFIED)  # an unlabelled long number
 
 
@@ -75,6 +76,10 @@ _VAGUELY_CLINICAL = _CASE_WORDS | terms("patients seen visit visited")
 _STUDY = terms(
     "cohort enrolled participants randomised randomized recruited retrospective retrospectively subjects"
 )
+_NEWS = terms("""
+    arrested arrest bombing bombings charges cnn jury police prison prosecutors reporters sentenced spokesman
+    spokeswoman testified testimony
+""")
 _IMPERSONAL = _STUDY | terms("""
     always assistant author authors bulletin chatbot described et example if manual must never patients people
     policy published researchers studies study trial
@@ -82,22 +87,24 @@ _IMPERSONAL = _STUDY | terms("""
 _CLINICAL = _PATIENT | _CARE | _VAGUELY_CLINICAL
 SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
 _SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
-CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL
+CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL | _NEWS
 _OTHER_SENSES = (("example", "@example"), ("admitted", "admitted that"))
 _IN_SIGNATURES = ("PHONE", "EMAIL")
+_CROWD = 6
 _NO_CUES = Evidence.NONE, False
 
 
 class Context:
     """What a text says of a patient. The view's keywords must include `CUES`."""
 
-    __slots__ = ("_candidates", "_spoken_of", "_sure", "_view")
+    __slots__ = ("_candidates", "_spoken_of", "_story", "_sure", "_view")
 
     def __init__(self, view: View, candidates: list[Candidate]) -> None:
         self._view = view
         self._candidates = candidates
         self._sure = sure_starts(candidates)
         self._spoken_of: list[int] = []
+        self._story: bool | None = None
         all_record = self._sure and len(view.text) <= RECORD_REACH
         needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(view.said)
         if needs_cues and (not _SOMEONE.isdisjoint(view.said) or self._name_starts()):
@@ -142,6 +149,18 @@ class Context:
     def _name_starts(self) -> list[int]:
         return sorted([c.start for c in self._candidates if c.kind == "NAME" and c.weight.alone])
 
+    def _is_story(self) -> bool:
+        """News gives ages and illnesses too, but of many people, or beside the police and the courts."""
+        if self._story is None:
+            said, lower = self._view.said, self._view.lower
+            people = {
+                lower[c.start : c.end] for c in self._candidates if c.rule == "given_name" and c.weight.alone
+            }
+            ages = sum([word in _AGE_WORDS for _, word in self._view.keywords])
+            is_crowded = len(people) >= max(_CROWD, 3 * ages)  # a ward's list gives each name an age
+            self._story = _PATIENT.isdisjoint(said) and (is_crowded or len(_NEWS & said) > 1)
+        return self._story
+
     def _read_cues(self, offset: int) -> tuple[Evidence, bool]:
         """The evidence around an offset, and whether the text is clinical at all."""
         if not any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
@@ -157,7 +176,8 @@ class Context:
         care = not words.isdisjoint(_CARE)
         patient = not words.isdisjoint(_PATIENT) or (care and not words.isdisjoint(_INSURED))
         if not words.isdisjoint(_AGE_WORDS) and words.isdisjoint(_STUDY) and AGE_PHRASE.search(window):
-            return Evidence.AGE if care or patient or words & _CASE_WORDS else Evidence.PERSON, True
+            of_care = (care or not words.isdisjoint(_CASE_WORDS)) and not self._is_story()
+            return Evidence.AGE if patient or of_care else Evidence.PERSON, True
         clinical = not words.isdisjoint(_CLINICAL)
         if not words.isdisjoint(_IMPERSONAL) or "you are a" in window:
             return Evidence.NONE, clinical

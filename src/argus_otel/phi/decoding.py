@@ -6,6 +6,7 @@ import unicodedata
 from functools import lru_cache
 
 from argus_otel.phi.finding import TOKEN
+from argus_otel.phi.lexicon import EVERYDAY, WordList
 
 BLANK = "\0"
 
@@ -15,14 +16,18 @@ _DRIVE = r"(?<=\b[A-Za-z]:\\)(\\*+)(?=[^bfnrtu/]|temp|tmp|records|reports|files|
 _SHARE = r"""(?<![^\s"'(=]\\)(\\{0,3})\\\2(?![nrtu])"""
 _FOLDER = r"""[^\\\n"<>|:*?\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]{1,120}+"""
 _PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2{_FOLDER})++"
+# A relative path has no mark of its own: "scans\nancy.jones" is known by the name that an escape would cut.
+_NAME_IN_PATH = r"(?<=[\w.]\\)(\\*+)(?=([bfnrt][a-z]{2,20}+)[\w .-]{0,60}?(?:\\|\.[a-z]{3,4}\b))[bfnrt]"
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
-_ESCAPE = re.compile(rf"""\\(?<!\\\\)(?:{_PATH}|\\*+(?:u[0-9a-fA-F]{{4}}|[bfnrt"'/]))""")
+_ESCAPE = re.compile(rf"""\\(?<!\\\\)(?:{_PATH}|{_NAME_IN_PATH}|\\*+(?:u[0-9a-fA-F]{{4}}|[bfnrt"'/]))""")
 _PERCENT = re.compile(r"%(?:2[07CFcf]|3[Aa]|40)")
 _ENTITIES = {"&nbsp;": " ", "&#160;": " ", "&#39;": "'", "&#x27;": "'", "&apos;": "'"}
 _ENTITY = re.compile(f"&(?:{'|'.join(entity[1:] for entity in _ENTITIES)})")
 _MARK = re.compile(r"[\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]")  # accents and what has no width
 _SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_ENTITY.pattern}|{_MARK.pattern}")
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+_GIVEN_NAMES, _COMMON_NAMES = WordList("given_names"), WordList("common_names")
+_BLANK_TO_FILL = re.compile("__+")
 _FOLD = "argus_otel.fold"
 _CONTROLS = {"b": " ", "f": "\n", "n": "\n", "r": "\r", "t": "\t"}
 _LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))
@@ -34,7 +39,9 @@ def plain(text: str) -> str:
         text = escapes.sub(_decode, text)
     if not text.isascii():
         text = text.encode("ascii", _FOLD).decode()
-    return _blank_tokens(text) if "[" in text else text
+    if "[" in text:
+        text = _blank_tokens(text)
+    return _BLANK_TO_FILL.sub(lambda line: " " * len(line[0]), text) if "_" in text else text
 
 
 def unfolded(text: str) -> str:
@@ -64,7 +71,14 @@ def _blank_tokens(text: str) -> str:
 
 
 def _decode(escape: re.Match[str]) -> str:
-    return escape[0] if escape.lastindex else _decoded(escape[0][-6:])  # only a path has groups
+    if escape.lastindex and (not escape[4] or _is_cut_name(escape[4])):  # only a path has groups
+        return escape[0]
+    return _decoded(escape[0][-6:])
+
+
+def _is_cut_name(word: str) -> bool:
+    is_name = word in _GIVEN_NAMES or word in _COMMON_NAMES
+    return is_name and (word[0] in "bf" or not (word[1:] in EVERYDAY or word[1:] in _COMMON_NAMES))
 
 
 @lru_cache(maxsize=1024)  # escapes of up to 6 characters: under 200 KB

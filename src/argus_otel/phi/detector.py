@@ -12,7 +12,7 @@ from argus_otel.phi.labels import Label
 from argus_otel.phi.view import View
 from argus_otel.settings import active_settings
 
-VERSION = "2"
+VERSION = "3"
 """Goes into audit events. Raise it when a change to rules or word lists changes what is found."""
 MAX_CHARS = 16_000_000
 

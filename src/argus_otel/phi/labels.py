@@ -37,7 +37,7 @@ def _table(*rows: tuple[str, Weight, str]) -> dict[str, Label]:
 # These name their value by themselves.
 _LABELS = _table(
     ("MRN", SURE, "mrn, mrns, medical record, med rec, medrec, empi"),
-    ("SSN", SURE, "ssn, ssns, social security, soc sec"),
+    ("SSN", SURE, "ssn, ssns, social security, soc sec, my social, his social, her social"),
     ("MEMBER_ID", SURE, "mbi, mbis, hicn, medicare beneficiary"),
     ("DOB", SURE, "dob, d o b, date of birth, birth date, birth dt, birth time, bday"),
     ("DOB", SURE, "dobs, dates of birth, birth dates"),
@@ -80,7 +80,11 @@ _ID_LABELS = _table(
         "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid",
     ),
     ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
-    ("CLAIM", SURE, "claim, claim control, patient control, icn, prior auth, prior authorization, precert"),
+    (
+        "CLAIM",
+        SURE,
+        "claim, clm, claim control, patient control, icn, prior auth, prior authorization, precert",
+    ),
     ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
     ("SSN", SURE, "ss"),
     ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical"),

@@ -3,7 +3,7 @@
 import hmac
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 
 from argus_otel.phi.finding import TOKEN as TOKEN
@@ -53,6 +53,13 @@ class Pseudonyms:
                 self._keep(token, value)
             pieces.append(written.add(token))
         return "".join(pieces)
+
+    def tokenize_all(self, text: str, findings: list[Finding], find: Callable[[str], list[Finding]]) -> str:
+        """A token changes what stands beside the words that are left, so they are read until nothing is found."""
+        while findings:
+            text = self.tokenize(text, findings)
+            findings = find(text)
+        return text
 
     def restore(self, text: str, in_json: bool = False) -> str:
         """`in_json` says that the text is JSON written by the model, so values are escaped for it."""

@@ -4,7 +4,6 @@ import os
 from collections import deque
 
 from argus_otel.phi.detector import active_detector
-from argus_otel.phi.finding import merge
 from argus_otel.phi.pseudonyms import Pseudonyms
 
 MAX_VAULT_BYTES = 16 * 2**20
@@ -26,9 +25,8 @@ class PHITokenizer:
     def tokenize(self, text: str) -> str:
         if self._vault[-1].nbytes > self._max_bytes / 2:
             self._vault.append(Pseudonyms(self._key))
-        while findings := merge(active_detector().find(text)):
-            text = self._vault[-1].tokenize(text, findings)
-        return text
+        find = active_detector().find
+        return self._vault[-1].tokenize_all(text, find(text), find)
 
     def rehydrate(self, text: str) -> str:
         """Put the values back. A token that the vault does not hold stays as it is."""

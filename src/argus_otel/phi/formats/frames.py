@@ -1,11 +1,11 @@
-"""Query results as programs print them: a list of columns with lists of rows, a DataFrame, an HTML table."""
+"""Query results as programs print them: lists of rows under a list of columns, an INSERT, an HTML table."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from itertools import chain
 
 from argus_otel.phi.context import Candidate
-from argus_otel.phi.formats.tables import column_labels, in_cell
+from argus_otel.phi.formats.columns import column_labels, in_cell
 from argus_otel.phi.labels import Label
 from argus_otel.phi.view import View
 
@@ -16,11 +16,11 @@ _TITLES = re.compile(
     re.VERBOSE,
 )
 _CELL = re.compile(
-    r"""\s*+(?:"([^"\n]*+)"|'([^'\n]*+)'|[\w.]++\(([^()]*+)\)|([\w.+-]++))\s*+(?:,|(?=[\])]))"""
+    r"""\s*+(?:"([^"\n]*+)"|(?:[A-Za-z]{1,9} ?)?'((?:[^'\n]|'')*+)'|"""
+    r"""[\w.]++\(([^()]*+)\)|([\w.+-]++))\s*+(?:,|(?=[\])]))"""
 )
 _NEXT_ROW = re.compile(r"\s*+[\])],\s*+[\[(]")
-_INDEXED_ROW = re.compile(r"\n(0{1,9}+) [^\r\n]*+")
-_TITLE = re.compile(r"\S+(?: (?:of )?(?:[Nn]ame|ID|[Bb]irth|[Nn]umber)\b(?<![a-z] name))?")
+_INSERT = re.compile(r"insert into [\w.`\"\[\]]{1,128}+\s*+\(([^()]{1,2000}+)\)\s*+values\s*+(?=\()")
 _HTML_CELL = re.compile(
     r"<t(?:r|able)\b|<t([dh])\b[^<>]{0,200}+>(?:\s*+<(?!/|t[dhr])[^<>]{1,200}+>){0,4}+([^<>]*+)"
 )
@@ -31,36 +31,29 @@ def find_in_row_lists(view: View) -> Iterator[Candidate]:
     position = 0
     while titles := _TITLES.search(view.text, position):
         columns = column_labels(re.findall(r"""["']([^"']+)["']""", titles[1]))
-        position, column = titles.end() + bool(columns), 0
-        while columns:
-            if cell := _CELL.match(view.text, position):
-                if column < len(columns):
-                    yield from in_cell(view, columns[column], *cell.span(cell.lastindex or 0))
-                position, column = cell.end(), column + 1
-            elif row := _NEXT_ROW.match(view.text, position):
-                position, column = row.end(), 0
-            else:
-                break
+        position = yield from _in_rows(view, columns, titles.end())
 
 
-def find_in_printed_frames(view: View) -> Iterator[Candidate]:
-    """Each row opens with its index, and each value ends below the end of its title."""
+def find_in_inserts(view: View) -> Iterator[Candidate]:
     position = 0
-    while row := _INDEXED_ROW.search(view.shape, position):
-        position, width = row.end(), len(row[0]) - 1
-        header = view.text[max(0, row.start() - width - 1) : row.start()].removesuffix("\r")[-width:]
-        if len(header) < width or not header.startswith("  ") or "\n" in header:
-            continue
-        titles = list(_TITLE.finditer(header))
-        columns = column_labels([title[0] for title in titles])
-        while columns and row:
-            start, position = row.end(1), row.end()
-            for label, title in zip(columns, titles, strict=True):
-                end = min(row.start(1) + title.end(), position)
-                yield from in_cell(view, label, start, end)
-                start = end
-            row = _INDEXED_ROW.match(view.shape, position + view.text.startswith("\r", position))
-            row = row if row and len(row[0]) == width + 1 else None  # not once tokens have moved the columns
+    while insert := _INSERT.search(view.lower, position):
+        columns = column_labels(view.text[insert.start(1) : insert.end(1)].split(","))
+        position = yield from _in_rows(view, columns, insert.end())
+
+
+def _in_rows(view: View, columns: list[Label | None], bracket: int) -> Generator[Candidate, None, int]:
+    """From the first row's bracket on. Returns where the rows end."""
+    position, column = bracket + bool(columns), 0
+    while columns:
+        if cell := _CELL.match(view.text, position):
+            if column < len(columns) and not (cell[4] and cell[4].isidentifier()):  # a variable, or NULL
+                yield from in_cell(view, columns[column], *cell.span(cell.lastindex or 0))
+            position, column = cell.end(), column + 1
+        elif row := _NEXT_ROW.match(view.text, position):
+            position, column = row.end(), 0
+        else:
+            break
+    return position
 
 
 def find_in_html_tables(view: View) -> Iterator[Candidate]:

@@ -1,11 +1,11 @@
-"""Columns under telling headers in CSV, TSV and Markdown tables, and XML elements with telling names."""
+"""Columns under telling headers in CSV, TSV and Markdown tables."""
 
 import re
 from collections.abc import Iterator
 from functools import cache
 
-from argus_otel.phi.context import ONLY_IN_CASE, PERSONAL, SURE, Candidate
-from argus_otel.phi.labels import Label, fits, label_of_key
+from argus_otel.phi.context import Candidate
+from argus_otel.phi.formats.columns import column_labels, in_cell
 from argus_otel.phi.view import View
 
 _DELIMITERS = ",\t|;"
@@ -14,22 +14,13 @@ _ONE_NUMBER = re.compile(r"\r?\n[A-Z-]{0,5}\d[\w/-]{2,20}(?![^\r\n])")
 _HEADER = re.compile(
     r"""\n(?!\n)(?=[^\n,\t|;]{0,124}+(?:[,\t|;]|\n[A-Z-]{0,5}\d))  # most lines fail here, which is quick
     (?:[^\n,\t|;:]{0,60}+:[ ]?"?(?=\w))?  # the words of a prompt, or a JSON key, before it
-    ((?:[^\r\n,\t|;=:{^]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^]{0,60}+)\r?
+    ((?:[^\r\n,\t|;=:{^\0]{0,60}+[,\t|;]){0,500}+[^\r\n,\t|;=:{^\0]{0,60}+)\r?
+    (?:\n[+-]{4,2000}+\r?)?  # the ruler of a database client
     (?=\n(?:[\r\n]{0,4}+[^\n,\t|;]{0,200}+[,\t|;]|[A-Z-]{0,5}\d))  # the first row""",
     re.VERBOSE,
 )
 _SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
 _LINE = re.compile(r'\r?\n((?:[^\r\n"]++|"(?<![^,\t|;\n]")(?:[^"]|""){0,2000}+"(?![^,\t|;\r\n]))*+)')
-_ELEMENT = re.compile(
-    r"""<(?:\w+:)?([A-Za-z][\w.-]{1,63}+)(?: value=["']([^"'<>]{1,200})|[^<>]{0,200}+>([^<>]{1,200})</)"""
-)
-_XML_NAMES = {
-    "given": Label("NAME", SURE),
-    "family": Label("NAME", SURE),
-    "streetAddressLine": Label("ADDRESS", PERSONAL),
-}
-_BARE_NAMES = ("name", "first", "last", "middle", "maiden")
-_BARE_PEOPLE = ("patient", "member", "subscriber")
 
 
 @cache  # one for each of the four delimiters
@@ -62,29 +53,3 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
                     yield from in_cell(view, label, line.start(1) + start - 1, line.start(1) + end - 1)
             if len(titles) == 1 and not _ONE_NUMBER.match(text, position):
                 break
-
-
-def in_cell(view: View, label: Label | None, start: int, end: int) -> Iterator[Candidate]:
-    value, start, end = view.trimmed(start, end)
-    if label and value and '"' not in value.replace('""', "") and _fits(label.kind, value):
-        yield Candidate(start, end, label.kind, label.weight, "table_column")
-
-
-def _fits(kind: str, value: str) -> bool:
-    return fits(kind, value) or (kind == "NAME" and fits("MRN", value))
-
-
-def column_labels(titles: list[str]) -> list[Label | None]:
-    labels = list(map(label_of_key, titles))
-    of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
-    for index, title in enumerate(titles):
-        if title.lower() in _BARE_PEOPLE or (of_people and title.lower() in _BARE_NAMES):
-            labels[index] = Label("NAME", ONLY_IN_CASE)
-    return labels if any(labels) else []
-
-
-def find_in_xml(view: View) -> Iterator[Candidate]:
-    for element in _ELEMENT.finditer(view.text):
-        label, group = _XML_NAMES.get(element[1]) or label_of_key(element[1]), element.lastindex or 0
-        if label and element[group].strip() and fits(label.kind, element[group].strip()):
-            yield Candidate(*element.span(group), label.kind, label.weight, "xml_element")

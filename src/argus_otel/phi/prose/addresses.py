@@ -14,6 +14,7 @@ from argus_otel.phi.view import View
 _STREETS = terms("street avenue ave road rd boulevard blvd lane ln parkway pkwy highway hwy terrace")
 _ALSO_WORDS = terms("""
     turnpike st dr ct cir pl sq ter trl str drive court circle place square way trail loop alley plaza pike crescent
+    hollow ridge crossing cove grove commons meadows
 """)
 STREET_WORDS = _STREETS | _ALSO_WORDS
 UNIT_WORDS = terms("apt apartment suite ste")
@@ -35,7 +36,7 @@ _FREE_FORM = re.compile(
     r"\d{1,6}(?: (?:[A-Z][\w'-]{0,24}|\d{1,5}\b|(?:[a-z]{1,9}\.? ){1,2}(?=\d)\d{1,5}\b)){1,7}(?!:)"
 )
 _REST_OF_LINE = re.compile(r"\d{1,6}(?: [a-z][a-z'-]{0,24}+(?!:)){2,5}(?=,|\r?\n|\s\s|$)")
-_GAP = r"(?:,? ?\r?\n[ ,>?]{0,8}|,? {1,2})"
+_GAP = r"(?:,? ?\r?\n[ ,>?]{0,40}|,? {1,2})"
 _UNIT_WORD = r"(?:(?:apt|apartment|suite|ste|unit|floor|fl|room|bldg|lot)\.? ?#?|# ?)"
 _UNIT = re.compile(
     rf"(?:\.? [ns][ew]\b)?(?:\.?{_GAP}{_UNIT_WORD}(?:[a-z]?-?\d{{1,5}}-?[a-z]?|[a-z])\b){{0,2}}"
@@ -44,6 +45,7 @@ _PART = re.compile(rf"\.?{_GAP}(?:(\d{{4,5}}(?:-\d{{4}})?\b(?![/.-]\d))|([a-z][a
 _TO_TOWN = re.compile(r"\.?(?:,| in|(?<=\d)) ")
 _TOWN = re.compile(r"A[aA]++(?: A[aA]++){0,2}(?=[,.?\n]|$)")
 _ZIP = re.compile(r"00000(?<= 00000)(?:-0000)?(?![\w.]0|\w)")
+_FIRST_LINE = re.compile(r"(?<![\w.,/$-])(\d{1,6}(?: [A-Z][A-Za-z.'-]{0,24}){1,4})(?:,? ?\r?\n *|, )$")
 _TOWN_AND_STATE = re.compile(
     rf"\b(?:[A-Z][A-Za-z.'-]+ ){{0,2}}[A-Za-z.'-]+"
     rf"(?:, (?i:{STATES}|(?P<named>[a-z]+(?: [a-z]+)?))|(?<=[a-z]) (?!ID)(?:{STATES.upper()})),?$"
@@ -106,6 +108,8 @@ def find_zip_codes(view: View) -> Iterator[Candidate]:
             else:
                 weight = HIGH_IN_CASE if city_at(view, start) else CONTEXTUAL
             yield Candidate(start, code.end(), "ADDRESS", weight, "town_and_zip")
+            if ends_address and (line := _FIRST_LINE.search(view.text, start - 60, start)):
+                yield _address(view, *line.span(1), HIGH_IN_CASE, "street_before_town")
 
 
 def _address(view: View, start: int, end: int, weight: Weight, rule: str) -> Candidate:

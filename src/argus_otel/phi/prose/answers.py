@@ -9,6 +9,7 @@ from argus_otel.phi.context import HIGH_IN_CASE, LIKELY, SURE, Candidate
 from argus_otel.phi.decoding import plain
 from argus_otel.phi.labels import PATIENT_ROLES, Label, fits, label_of, may_end_label
 from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose import spoken
 from argus_otel.phi.prose.cues import CODE, EXAMPLE
 from argus_otel.phi.prose.ids import QUANTITY
 from argus_otel.phi.prose.name_context import names_a_thing
@@ -102,6 +103,11 @@ def find_in_answer(
     for candidate in shaped:
         if label := asked.get(candidate.kind):
             yield Candidate(candidate.start, candidate.end, *label, "answer")
+    for candidate in found:
+        if candidate.rule == spoken.RULE and start <= candidate.start < end:
+            for label in labels:
+                if label.kind == candidate.kind or (candidate.kind == "ID" and label.kind not in _NO_NUMBERS):
+                    yield Candidate(candidate.start, candidate.end, *label, "answer")
     if label := asked.get("NAME"):
         yield from (Candidate(*span, *label, "answer") for span in _names(view, start, end))
     taken = sorted((c.start, c.end) for c in shaped if c.kind in asked or c.kind != "PHONE")

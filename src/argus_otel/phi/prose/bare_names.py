@@ -15,7 +15,7 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import EXAMPLE
+from argus_otel.phi.prose.cues import EXAMPLE, is_insurer
 from argus_otel.phi.prose.dates import MONTHS
 from argus_otel.phi.prose.name_context import (
     ends_phrase,
@@ -32,6 +32,8 @@ from argus_otel.phi.prose.vocabulary import (
     COMMON,
     EVERYDAY,
     GIVEN_NAMES,
+    INSURERS,
+    INSURERS_TOO,
     JARGON,
     PROPER_NOUNS,
     REGIONS,
@@ -43,6 +45,7 @@ _WORDS_THAT_ARE_NAMES = terms("ada ana art chase faith hope joy may pat rob sue 
 FIRST_WORDS = _WORDS_THAT_ARE_NAMES | GIVEN_NAMES.difference(
     EVERYDAY - COMMON, lexicon.FUNCTION_WORDS, JARGON
 )
+_OPENS_INSURER = frozenset(insurer.partition("_")[0] for insurer in INSURERS | INSURERS_TOO)
 _LOGIN = re.compile(r"[._]([a-z]{3,20})(?![a-z(])")
 _BEFORE_PLACE = (" in ", " at ", " from ", " near ", " of ", ", ")
 _UNITS = terms("kelvin newton pascal tesla henry curie dalton")
@@ -65,10 +68,10 @@ def given_name(view: View, word: str, start: int) -> list[Candidate]:
     if (lower_case and _is_plain_word(view, word, start)) or is_part_of_more(view, start):
         return found
     name = read_name(view, start)
-    if not name or names_a_thing(view, name):
+    if not name or names_a_thing(view, name) or (word in _OPENS_INSURER and is_insurer(view, start)):
         return found
     first = name.words[0]
-    after_comma = view.lower.endswith((", ", ","), 0, start) and word not in REGIONS
+    after_comma = view.lower.endswith((", ", ",", "^"), 0, start) and word not in REGIONS
     if after_comma and (first.common or (first.distinct and not lower_case)):
         found += with_surname_first(view, name, unless_provider(view, name, PERSONAL))
     if weight := (len(name.words) > 1 and _weigh_full_name(view, name)) or _weigh_given_name(view, name):
@@ -136,7 +139,8 @@ def unlisted_names(view: View, taken: bytearray) -> list[Candidate]:
         if not name or len(name.words) < 2 or name.words[0].ordinary:
             continue
         last = name.words[-1]
-        if (last.distinct or last.initial or last.common) and not names_a_thing(view, name):
+        ends_as_name = last.distinct or last.initial or last.common
+        if ends_as_name and not (names_a_thing(view, name) or is_insurer(view, start)):
             weight = unless_provider(view, name, _weigh_unlisted(view, name))
             found.append(Candidate(start, name.end, "NAME", weight, "unlisted_name"))
     return found

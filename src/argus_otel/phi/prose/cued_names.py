@@ -1,6 +1,7 @@
 """Names that a title, a label or the words after them point out. They need be in no list."""
 
 import re
+from collections.abc import Iterator
 
 from msgspec import Struct
 
@@ -18,7 +19,7 @@ from argus_otel.phi.context import (
     Evidence,
     Weight,
 )
-from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, key_words
+from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, fits, key_words
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import EXAMPLE, MARKUP
 from argus_otel.phi.prose.name_context import (
@@ -28,7 +29,14 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import NOT_IN_LOWER_CASE, Name, is_listed, read_name, read_unusual_name
+from argus_otel.phi.prose.name_reader import (
+    NOT_IN_LOWER_CASE,
+    Name,
+    is_listed,
+    read_name,
+    read_shouted_name,
+    read_unusual_name,
+)
 from argus_otel.phi.view import View
 
 _PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -45,6 +53,7 @@ CUES_BEFORE = _PATIENTS | _PEOPLE | _GREETINGS | _NAME_LABELS | _SIGNERS
 
 _ID_CUES, _CREDENTIALS = terms("dob mrn"), terms("md rn np phd")
 CUES_AFTER = terms("old yo y yom yof") | _ID_CUES | _CREDENTIALS
+SEXES = terms("m f")
 
 _SPELLED_TITLES = terms("miss doctor nurse professor mister")
 _PROVIDER_TITLES = terms("dr drs doctor prof professor nurse")
@@ -55,7 +64,8 @@ _TITLED_WITH_AGE = Weight("low", "high", Evidence.PERSON)
 
 _AFTER_CUE = re.compile(
     r"(?:'s)?(?P<by> by)?"
-    rf"(?:(?P<label>\*{{0,2}} ?[:=?]\*{{0,2}}\s{{0,12}}['\"]?|(?=[ *]*+[(:<|\[]){MARKUP}(?<![a-z)\]])(?<![a-z)\]] ))"
+    rf"(?:(?P<label>\*{{0,2}}(?: ?[:=?]|\t|  (?=  )|\.{{3,60}}+:?)\*{{0,2}}\s{{0,40}}+['\"]?"
+    rf"|(?=[ *]*+[(:<|\[]){MARKUP}(?<![a-z)\]])(?<![a-z)\]] ))"
     r"|(?P<is> (?:is|was) )|(?: ?,| -)? \(?|\s{0,2},\s{1,3})(?=[a-z])"
 )
 _KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
@@ -70,6 +80,9 @@ _AGE_GAP = re.compile(
     r"\d{1,3} ?-? ?(?:[a-z]{1,6}[ -]{1,2})?$"
 )
 _PLAIN_GAP = re.compile(r"(?:,? |,? ?\(| [|-] |\s{2,8})(?:with )?$")
+_BEFORE_SEX = re.compile(r"(?:, | \(| is an? | )\d\d ?$")
+_AFTER_SEX = re.compile(r"[,;)]| (?:with|w/|s/p|h/o|p/w|hx|pmh|admitted|here)")
+_IN_FORM = re.compile(r"\n\W{0,8}(?:dob|date of birth|birth ?date|mrn|ssn|age|sex|gender|member id)\b")
 _WORD_START = re.compile(r"[a-z](?<![\w'-].)[a-z]*+")
 _NOT_LAST_IN_NAME = (lexicon.FUNCTION_WORDS - terms("may will s")) | _PATIENTS
 
@@ -131,7 +144,10 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
     if not gap or (gap["by"] and cue in _PATIENTS):  # "insured by" names the insurer
         return []
     declared = cue in _NAME_LABELS and bool(gap["label"] or gap["is"] or cue == "named")
+    declared |= _is_newborn(view, cue, start)
     name = read_name(view, gap.end(), trusted=declared)
+    if gap["label"] and not (name and name.is_listed) and (declared or cue in _PATIENTS):
+        name = read_shouted_name(view, gap.end()) or name
     if not name and gap["label"] and cue in _PATIENTS:
         name = read_unusual_name(view, gap.end())
     if not name:
@@ -153,18 +169,19 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
     if cue in _GREETINGS:
         weight = _after_greeting(view, cued)
     elif cue in _NAME_LABELS:
-        weight = (
-            _after_label(view, cue, start, cued)
-            if listed
-            or unlisted
-            or (declared and (first.common or (first.listed and name.capitalised)) and closed)
-            else None
-        )
+        rare = name.capitalised and (first.listed or _is_in_form(view, cue, start, name))
+        is_name = listed or unlisted or (declared and closed and (first.common or rare))
+        weight = _after_label(view, cue, start, cued) if is_name else None
     else:
         weight = _after_person(view, cue, start, cued)
     return (
         [Candidate(part.start, part.end, "NAME", weight, f"after_{cue}") for part in parts] if weight else []
     )
+
+
+def _is_newborn(view: View, cue: str, start: int) -> bool:
+    """As a nursery writes it: "Baby Girl Okafor"."""
+    return cue in ("boy", "girl") and view.text.endswith(("Baby ", "BABY "), 0, start)
 
 
 def _given_after_comma(view: View, surname: Name) -> Name | None:
@@ -173,6 +190,21 @@ def _given_after_comma(view: View, surname: Name) -> Name | None:
     comma = _COMMA.match(view.text, surname.end)
     given = read_name(view, comma.end()) if comma else None
     return given if given and ((first := given.words[0]).given or first.distinct or first.common) else None
+
+
+def _is_in_form(view: View, cue: str, start: int, name: Name) -> bool:
+    """Any word is a name under "First name" or in a form that goes on to a date of birth. So is a nickname."""
+    if not fits("NAME", view.text[name.start : name.end]):
+        return False
+    if cue not in _ANYTHINGS_LABELS or view.words_before(start, 12)[-1:] in (["first"], ["last"], ["middle"]):
+        return True
+    is_nickname = name.end - name.start < 5 and not name.words[0].everyday and _opens_line(view, start)
+    return is_nickname or bool(_IN_FORM.search(view.lower, name.end, name.end + 60))
+
+
+def _opens_line(view: View, start: int) -> bool:
+    """As a form's "Name:" does, and not the "name:" of a config file."""
+    return view.shape[start] == "A" and not view.before(start, 4).rpartition("\n")[2].strip(" *-")
 
 
 def _after_greeting(view: View, cued: _Cued) -> Weight | None:
@@ -195,7 +227,10 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
     if EXAMPLE.before(view, start):
         return IN_RECORD
     of_person = cue not in _ANYTHINGS_LABELS or owner in _KINDS_OF_NAME
-    return PERSONAL if of_person or cued.name.is_listed else ONLY_IN_CASE
+    if of_person or cued.name.is_listed:
+        return PERSONAL
+    fills_line = cued.labelled and view.text[cued.name.end : cued.name.end + 1] in "\r\n"
+    return HIGH_IN_CASE if fills_line and cued.name.capitalised and _opens_line(view, start) else ONLY_IN_CASE
 
 
 def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
@@ -212,7 +247,7 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
         return (
             SURE if cued.labelled or (cue in ("patient", "pt") and (cued.listed or capitalised)) else PERSONAL
         )
-    if cued.listed:
+    if cued.listed or _is_newborn(view, cue, start):
         return PERSONAL
     return ONLY_IN_CASE if capitalised else CONTEXTUAL
 
@@ -228,15 +263,9 @@ def name_before(view: View, cue: str, start: int) -> list[Candidate]:
     if not gap or before[: gap.start()].rpartition(" ")[2] in _NOT_LAST_IN_NAME:
         return []
     end = start - len(gap[0])
-    if view.text[max(0, end - 24) : end].rpartition(" ")[2] in NOT_IN_LOWER_CASE:
-        return []
     if weight is HIGH_IN_CASE and not AGE_PHRASE.search(view.lower, end, start + 12):
         return []
-    line = view.before(end, 50).rpartition("\n")[2]
-    for word in list(_WORD_START.finditer(view.lower, end - len(line), end))[-4:]:
-        name = read_name(view, word.start())
-        if not name or name.end < end - 1:
-            continue
+    for name in _names_ending_at(view, end):
         first, introduced = name.words[0], " is " in gap[0]
         if (
             name.is_listed
@@ -248,3 +277,26 @@ def name_before(view: View, cue: str, start: int) -> list[Candidate]:
             )
             return [candidate, *with_surname_first(view, name, weight)]
     return []
+
+
+def name_before_age_and_sex(view: View, sex: str, start: int) -> list[Candidate]:
+    """As a ward's list has it: "Okafor, 69M". Money and temperatures are written so too."""
+    if not (view.shape.startswith("A", start) and (gap := _BEFORE_SEX.search(view.lower, start - 10, start))):
+        return []
+    for name in _names_ending_at(view, gap.start()):
+        first, last = name.words[0], name.words[-1]
+        set_off = gap[0][0] == "," and _AFTER_SEX.match(view.lower, start + 1)
+        is_rare = name.capitalised and first.distinct and (set_off or (last is not first and last.surname))
+        if name.is_listed or (is_rare and not view.lower.startswith("foley", name.start)):  # "Foley, 16F"
+            return [Candidate(name.start, name.end, "NAME", PERSONAL, "before_age_and_sex")]
+    return []
+
+
+def _names_ending_at(view: View, end: int) -> Iterator[Name]:
+    """The longest first."""
+    if view.text[max(0, end - 24) : end].rpartition(" ")[2] in NOT_IN_LOWER_CASE:
+        return
+    line = view.before(end, 50).rpartition("\n")[2]
+    for word in list(_WORD_START.finditer(view.lower, end - len(line), end))[-4:]:
+        if (name := read_name(view, word.start())) and name.end >= end - 1:
+            yield name

@@ -5,8 +5,9 @@ import re
 from argus_otel.cache import Cache
 from argus_otel.phi.context import ONLY_BESIDE_PATIENT
 from argus_otel.phi.decoding import BLANK
-from argus_otel.phi.labels import ORGANISATIONS, Label, label_of, may_end_label
+from argus_otel.phi.labels import ORGANISATIONS, PATIENT_ROLES, Label, label_of, may_end_label
 from argus_otel.phi.lexicon import any_word, terms
+from argus_otel.phi.prose.vocabulary import INSURERS, INSURERS_TOO
 from argus_otel.phi.view import View, words_of
 
 LABEL_CACHE_BYTES = 500_000
@@ -49,7 +50,18 @@ PUBLICATION = Cue(
 CODE = Cue("ndc snomed sct loinc rxnorm rxcui pmid cpt icd code version doi isbn", r"WORD[^\n]{0,12}", 24)
 CALL = Cue("call text reach reached contact message messages number", r"WORD(?: \w+){0,3}\W{1,3}", 40)
 CARD = Cue("card cards cc", r"WORD(?s:.*)", 40)
-WORDS = EXAMPLE.words | TODAY.words | PUBLICATION.words | CODE.words | CALL.words | CARD.words
+INSURANCE = Cue(
+    "insurance insurer insurers insured payer payers payor carrier covered coverage plan policy bill billed",
+    r"WORD[^.\n]{0,60}",
+    72,
+)
+SIGN_OFF = Cue(
+    "regards sincerely cheers thanks best warmly", r"WORD,[ \r]*+\n(?:[^\n]{0,80}+\n){1,6}[^\n]{0,24}", 240
+)
+"""What follows is the writer's signature."""
+WORDS = frozenset().union(
+    *(cue.words for cue in (EXAMPLE, TODAY, PUBLICATION, CODE, CALL, CARD, INSURANCE, SIGN_OFF))
+)
 
 _LINKS = terms("is was of on as at being reads ending ends in with last four digits are timestamp")
 _ONE_BREAK = bytes.maketrans(f"0123456789,?!|{{}}{BLANK}".encode(), b";" * 17)
@@ -61,6 +73,7 @@ _SOFTWARE = terms("""
 _AFTER_LAST_NUMBER = re.compile(r"\d{3}(?:[ -]?[a-z]{3,6}\W*\n)?")
 _COLLECTION = re.compile(r"/(patient|member|claim|encounter|subscriber)s?/$")
 _OURS = ORGANISATIONS | terms("our us center institute foundation line staff team questions information")
+_TWO_WORDS = re.compile(r"([a-z']+) ([a-z]+)")
 _THEIRS = terms("patient home my his her cell")
 
 _ASIDE = r" ?\([^()\n\0]{1,40}\)| \[[^\[\]\n\0]{1,40}\]"
@@ -116,13 +129,23 @@ def _unlinked(words: list[str]) -> list[str]:
     return words or [""]
 
 
-def in_instructions(view: View, start: int) -> bool:
-    """In a system prompt, a labelled phone number is more likely the front desk's than a patient's."""
+def is_of_writer(view: View, start: int) -> bool:
+    """In a system prompt or a signature, a labelled phone number is more likely an office's than a patient's."""
     before = view.before(start, 1000)
-    return "you are a" in before or "assistant" in before
+    return "you are a" in before or "assistant" in before or SIGN_OFF.before(view, start)
+
+
+def is_insurer(view: View, start: int) -> bool:
+    words = _TWO_WORDS.match(view.lower, start)
+    phrase = f"{words[1]}_{words[2]}" if words else ""
+    return phrase in INSURERS or (phrase in INSURERS_TOO and INSURANCE.before(view, start))
 
 
 def belongs_to_organisation(view: View, start: int) -> bool:
     """As in "call our office at": such a phone number or address is no patient's."""
     words = words_of(_AFTER_LAST_NUMBER.split(view.before(start, 60))[-1])[-7:]
+    if words in (["or", "fax"], ["or", "by", "fax"]):  # "... Appeals, PO Box 14, or fax"
+        words = view.words_before(start, 100)
+    if "information" in words and not PATIENT_ROLES.isdisjoint(words):  # the heading of a form
+        words.remove("information")
     return not _OURS.isdisjoint(words) and _THEIRS.isdisjoint(words[-4:])

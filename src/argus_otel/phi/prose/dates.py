@@ -12,6 +12,7 @@ MONTHS = terms("""
     jan feb mar apr jun jul aug sep sept oct nov dec
 """)
 AGE_WORDS = terms("old yo y yom yof age aged ninety")
+BIRTH_WORDS = terms("dob birth birthdate birthday born")
 CONSTRUCTORS = terms("date datetime")
 
 _DAY = r"(?:3[01]|[12]\d|0?[1-9])"
@@ -30,9 +31,14 @@ _ORDINALS = (
     "first|second|third|(?:four|fif|six|seven|eigh|nin|ten|eleven|twelf|[a-z]{3,5}teen|twentie|thirtie)th"
 )
 _SPOKEN_DAY = rf"(?:(?:twenty|thirty)[ -])?(?:{_ORDINALS})"
+_UNIT = "one|two|three|four|five|six|seven|eight|nine"
+_UP_TO_99 = rf"(?:[a-z]{{3,5}}ty(?:[ -](?:{_UNIT}))?|[a-z]{{3,5}}teen|ten|eleven|twelve|(?:oh )?(?:{_UNIT}))"
+_SPOKEN_YEAR = rf"(?:nineteen|twenty)[ -]{_UP_TO_99}|two thousand(?:(?: and)? {_UP_TO_99})?"
+_SPOKEN_DECADE = rf"(?<=st|nd|rd|th),? [a-z]{{3,5}}ty(?<!twenty)(?:[ -](?:{_UNIT}))?\b"
 _AFTER_MONTH = re.compile(
     rf"\.?(?:[ /-]?(?P<day>{_DAY}(?:st|nd|rd|th)?(?:-{_DAY})?|(?:the )?{_SPOKEN_DAY})\b(?![.:]\d| ?(?:mg|%|x|times)))?"
-    rf"(?P<year>(?: ?, ?| of |[ /-])?(?:{_YEAR}|'\d\d)\b|(?<=[a-z])[/-]\d\d\b)?"
+    rf"(?P<year>(?: ?, ?| of |[ /-])?(?:{_YEAR}|'\d\d|{_SPOKEN_YEAR})\b|(?<=[a-z])[/-]\d\d\b"
+    rf"|{_SPOKEN_DECADE})?"
 )
 _BEFORE_MONTH = re.compile(rf"\b(?:{_DAY}(?:st|nd|rd|th)?(?: of |[ /-])?|{_SPOKEN_DAY} of )$")
 _SHORT_YEAR = re.compile(r"[/-]\d\d(?:\d\d)?\b")
@@ -42,13 +48,14 @@ _FRACTION = re.compile(
 )
 _CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
+_LOOSE_DATE = re.compile(rf"[ :*=]{{1,8}}+(?:is |on )?({_DAY}(\.| ?/ | - | ){_DAY}\2(?:{_YEAR}|\d\d))\b")
 _CONSTRUCTED = re.compile(rf"date(?:time)?(?:\.date(?:time)?)?\(({_YEAR}, ?{_MONTH}, ?{_DAY})\b")
 
-_OVER_89 = r"(?:9\d|1[01]\d|ninety(?:[ -](?:one|two|three|four|five|six|seven|eight|nine))?)"
+_OVER_89 = rf"(?:9\d|1[01]\d|ninety(?:[ -](?:{_UNIT}))?)"
 _GREAT_NUMBER = re.compile(_OVER_89)
 _AGE = re.compile(
     rf"(?=[91na])(?:(?<![\w.-])({_OVER_89}) ?-? ?(?:(?:years?|yrs?|y)[ -]{{1,2}}(?:old\b|of age)|y[./]?o[mf]?\b)"
-    rf"|\baged?\W{{1,3}}(?:is |of )?({_OVER_89})\b"
+    rf"|\baged?\W{{1,5}}(?:is |of )?({_OVER_89})\b"
     r"(?![%+-]|\.\d| (?:or|and) (?:old|over|above)| ?(?:day|month|week|to )))"
 )
 _AGE_BOUND = re.compile(r"\b(?:over|under|than|to|above|until|by|and|mean|median)(?: the)? $|[<>=] ?$")
@@ -104,6 +111,12 @@ def written_date(view: View, month: str, start: int) -> list[Candidate]:
         return [Candidate(start - 5, end, "DATE", IN_RECORD, "month")]
     date = date_at(view, first, after.end() if day or year else end)
     return [date] if date else []
+
+
+def loose_birth_date(view: View, label: str, start: int) -> list[Candidate]:
+    """As in "DOB 9.14.62", which with no label would be a version."""
+    loose = _LOOSE_DATE.match(view.lower, start + len(label))
+    return [date] if loose and (date := date_at(view, *loose.span(1))) else []
 
 
 def constructed_date(view: View, word: str, start: int) -> list[Candidate]:

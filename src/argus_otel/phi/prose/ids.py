@@ -34,6 +34,12 @@ _MORE_GROUPS = re.compile(r"(?:[ ./_-]\d{2,12}\b(?![/:-]\d| ?(?:mg|y[or]|year|-y
 _PLACEHOLDER_ZIPS = ("00000", "12345", "99999")
 _LIST_GAP = re.compile(r"""["']?(?:[,;]? (?:and|or|&) |[,;] ?|,?\r?\n[ *-]{0,8})["']?""")
 _AFTER_LABEL = " \r\n:=*-[(\"'"
+_PAYERS_POLICY = re.compile(
+    r"(?:medical|clinical|coverage|payment|reimbursement) (?:policy|guideline)"
+    r"|this policy (?:describes|addresses|outlines)"
+)
+_MADE_UP = re.compile(r"0123|1234|2345|3456|9876|4321|(\d)\1{3}")
+_IN_SCHEMA = re.compile(r"description['\"]?:|you are a")
 _HEX = re.compile(r"\d[0-9a-f]{10}")
 _MIXED = re.compile(r"[a-z].*|\d+[a-z]+\d.*")
 _PHONE_START = re.compile(r"0[ ).-]{0,2}+" * 7)
@@ -128,4 +134,18 @@ def _labelled(view: View, start: int, end: int, label: Label) -> Candidate | Non
         return None
     if kind == "ZIP":
         weight = ONLY_IN_CASE if value in _PLACEHOLDER_ZIPS else HIGH_IN_CASE
-    return Candidate(start, end, kind, IN_RECORD if EXAMPLE.before(view, start) else weight, "labelled_id")
+    elif kind == "MEMBER_ID" and "policy" in view.before(start, 16) and _of_payers_policy(view, start):
+        weight = ONLY_IN_CASE
+    if EXAMPLE.before(view, start):
+        weight = LIKELY if weight is SURE and _looks_real(view, start, value) else IN_RECORD
+    return Candidate(start, end, kind, weight, "labelled_id")
+
+
+def _of_payers_policy(view: View, start: int) -> bool:
+    """A payer numbers its rules as it does its members' contracts."""
+    return bool(_PAYERS_POLICY.search(view.lower, start - 400, start + 400))
+
+
+def _looks_real(view: View, start: int, value: str) -> bool:
+    """People give real cases as examples. A schema or a prompt makes one up, and mostly by counting."""
+    return not (_MADE_UP.search(digits_of(value)) or _IN_SCHEMA.search(view.lower, start - 300, start))

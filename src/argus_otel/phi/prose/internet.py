@@ -5,9 +5,16 @@ from collections.abc import Iterator
 from contextlib import suppress
 from ipaddress import IPv6Address
 
-from argus_otel.phi.context import HIGH_IN_CASE, IN_RECORD, LIKELY, SURE, Candidate, Evidence, Weight
+from argus_otel.phi.context import (
+    HIGH_IN_CASE,
+    IN_RECORD,
+    LIKELY,
+    LOW_IN_CASE,
+    SURE,
+    Candidate,
+)
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.cues import EXAMPLE, belongs_to_organisation, in_instructions, label_before
+from argus_otel.phi.prose.cues import EXAMPLE, belongs_to_organisation, is_of_writer, label_before
 from argus_otel.phi.view import View
 
 _DOMAIN = re.compile(r"@(?:[a-z0-9-]{1,63}\.){1,6}(?!py\b|png\b|js\b|jpg\b)[a-z]{2,24}\b(?![(:]\w)")
@@ -44,7 +51,7 @@ def url(view: View, word: str, start: int) -> list[Candidate]:
     if _PROFILE.search(match[0]) or _OWNER.search(view.before(start)):
         return [Candidate(start, match.end(), "URL", LIKELY, "personal_url")]
     if view.lower[start - 1 : start] not in ('"', "'") and _PERSONAL_PATH.search(match[0][:120]):
-        return [Candidate(start, match.end(), "URL", Weight(None, "low", Evidence.AGE), "portal_url")]
+        return [Candidate(start, match.end(), "URL", LOW_IN_CASE, "portal_url")]
     return []
 
 
@@ -68,7 +75,7 @@ def find_emails(view: View) -> Iterator[Candidate]:
         elif (
             label
             and label.kind == "EMAIL"
-            and not (belongs_to_organisation(view, start) or in_instructions(view, start))
+            and not (belongs_to_organisation(view, start) or is_of_writer(view, start))
         ):
             weight = SURE
         else:

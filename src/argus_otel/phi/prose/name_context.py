@@ -23,12 +23,14 @@ _CARED_FOR = re.compile(
 )
 _NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
 _JUST_BEFORE = re.compile(r"[a-z][^a-z0-9]*$")
-_PLACE_WORDS = terms("st saint san santa los las mount mt fort lake port puerto costa the von new")
+_PLACE_WORDS = terms(
+    "st saint san santa los las mount mt fort lake port puerto costa the von new north south"
+)
 # "John Smith's test" is his own; "John Smith syndrome" is not.
 _NEVER_A_PATIENTS = terms(
     "act award disease drain foundation institute law murmur prize pupil sign syndrome tear university"
 )
-_SURNAME_BEFORE = re.compile(r"(?<![\w'-])([A-Za-z][A-Za-z'-]{1,30}), ?$")
+_SURNAME_BEFORE = re.compile(r"(?<![\w'-])([A-Za-z][A-Za-z'-]{1,30})(?:, ?|\^)$")
 
 
 def ends_phrase(view: View, name: Name) -> bool:

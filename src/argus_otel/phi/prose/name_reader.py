@@ -18,6 +18,7 @@ _WORD = re.compile(
     r"(?:[OoDd]')?[A-Za-z]{1,30}+(?:(?:-|'(?![sS]\b|(?i:ll|re|ve|[dmt])\b))[A-Za-z]{2,30}+){0,2}"
     r"(?![\w(=]|://|\.(?!(?:pdf|docx?|txt|rtf|tiff?|jpe?g|dcm)\b)[a-z]{2})"  # not code or a host, but "Ann Lee.pdf"
 )
+_SHOUTED = re.compile(r"([A-Z]{2,30}+)(?:, ?| )([A-Z]{2,30}+)(?: [A-Z]\b)?(?=  |[\t\r\n,;]|$)")
 _SUFFIX = re.compile(r"(?:, | )(?:jr|sr|ii|iii)\b")
 NOT_IN_LOWER_CASE = ((EVERYDAY - COMMON) | lexicon.FUNCTION_WORDS).difference(
     ascii_lowercase, lexicon.PARTICLES
@@ -84,6 +85,19 @@ def read_unusual_name(view: View, start: int) -> Name | None:
     return None
 
 
+def read_shouted_name(view: View, start: int) -> Name | None:
+    """Where a name is declared in capitals, it may be made of everyday words, as "BELL, RUSTY" is."""
+    if not (match := _SHOUTED.match(view.text, start)):
+        return None
+    words = [describe(written.title()) for written in match.groups()]
+    may_be_names = all(
+        [word.case and (word.listed or word.distinct) and not word.function_word for word in words]
+    )
+    if may_be_names and any([word.given for word in words]):
+        return Name(start, match.end(), words, capitalised=False, is_listed=True)
+    return None
+
+
 def is_listed(words: list[Word], capitalised: bool) -> bool:
     first, last = words[0], words[-1]
     if not (first.given or first.initial):
@@ -119,7 +133,8 @@ def _is_initial(view: View, letter: str, end: int, case: str, dotted: bool) -> b
     return (
         dotted
         or (letter not in "aAiI" and bool(case))
-        or (case == "title" and view.shape.startswith(" Aa", end))
+        or (case == "title" and view.shape.startswith((" Aa", "\n", "\r", ","), end))
+        or (case == "title" and end == len(view.text))
     )
 
 

@@ -11,6 +11,7 @@ from argus_otel.phi.context import (
     HIGH_IN_CASE,
     IN_RECORD,
     LIKELY,
+    LOW_IN_CASE,
     PERSONAL,
     SURE,
     Candidate,
@@ -23,7 +24,7 @@ from argus_otel.phi.prose.cues import (
     CODE,
     EXAMPLE,
     belongs_to_organisation,
-    in_instructions,
+    is_of_writer,
     label_before,
 )
 from argus_otel.phi.prose.dates import NUMERIC_DATES, date_at
@@ -89,7 +90,11 @@ def any_of(shapes: dict[str, Shape]) -> str:
 
 
 _NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{10,19})")
-_NUMBER = re.compile(rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})(?![^\Wt_]|t\D|[.-]\d)")
+# Text from a PDF runs a number into the next word, as in "03/14/1980MRN".
+_RUN_ON = r"(?=[a-z]{3})(?:(?<=[/-]\d\d[/-]\d{4})|(?<=/\d/\d{4})|(?<=-\d{3}-\d{4}))"
+_NUMBER = re.compile(
+    rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})(?:(?![^\Wt_]|t\D|[.-]\d)|{_RUN_ON})"
+)
 _IN_LONGER_NAME = re.compile(r"(?<=_)|(?<=[a-z][.-])(?<!dob.)")
 _USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
 _STOCK_SSNS = terms("123-45-6789 987-65-4321 111-22-3333 111-11-1111 555-55-5555 999-99-9999 078-05-1120")
@@ -147,7 +152,9 @@ def weigh_phone(view: View, phone: Candidate, label: Label | None) -> Candidate 
         return None
     if label and label.kind in ("PHONE", "FAX"):
         phone.kind = label.kind
-        phone.weight = HIGH_IN_CASE if label.kind == "FAX" or in_instructions(view, phone.start) else SURE
-    if belongs_to_organisation(view, phone.start) or EXAMPLE.before(view, phone.start):
+        phone.weight = HIGH_IN_CASE if label.kind == "FAX" or is_of_writer(view, phone.start) else SURE
+    if EXAMPLE.before(view, phone.start):
         phone.weight = IN_RECORD
+    elif belongs_to_organisation(view, phone.start):
+        phone.weight = LOW_IN_CASE
     return phone

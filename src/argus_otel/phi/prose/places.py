@@ -5,6 +5,7 @@ import re
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, Weight
 from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.cues import is_insurer
 from argus_otel.phi.prose.dates import MONTHS
 from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.prose.vocabulary import (
@@ -41,11 +42,12 @@ _GENERIC = (_HEADS | KINDS_OF_CARE | JARGON | MONTHS | _LINKS) - terms(
     "memorial general children's university city county"
 )
 _NEEDS_MORE = ("health", "medical", "nursing", "rehabilitation", "memorial")  # as common in prose as in names
+_SELLS_COVER = (" Insurance", " Plan ", " Plan.", " Plan,")
 _SAINTS = terms("st saint mt mount ft")
 _NICKNAMES = terms("nyc ny la sf dc philly manhattan bronx")
 _WORD = re.compile(r"(?i:st|mt|ft|med|gen|univ)\.|[A-Za-z][A-Za-z'-]{0,40}+(?![\w(])|&")
 _AFTER_PREPOSITION = re.compile(r"(?: (?:to|of))? (?:the |our )?([a-z]+)")
-_NOT_PLACES = lexicon.FUNCTION_WORDS | terms("all home least night rest time")
+_NOT_PLACES = lexicon.FUNCTION_WORDS | terms("all home least night rest time tel ph phone")
 _CARE_BEFORE = (
     "ed ",
     "seen ",
@@ -82,6 +84,8 @@ def facility(view: View, head: str, start: int) -> list[Candidate]:
     if first == start and not view.lower.startswith(" of ", start + len(head)):
         return []
     end, proper, _ = _read_place(view, first)
+    if view.text.startswith(_SELLS_COVER, end) or is_insurer(view, first):
+        return []
     if view.lower.endswith(_NEEDS_MORE, first, end) and view.shape.startswith(" Aa", end):
         return []  # "Patient Health Questionnaire"
     if end > start and (proper or (view.shape[first] == view.shape[start] and _is_named(view, first, end))):
@@ -145,6 +149,8 @@ def place_after(view: View, preposition: str, start: int) -> list[Candidate]:
     of_care = preposition not in ("at", "from") or view.lower.endswith(_CARE_BEFORE, 0, start)
     by_its_words = proper and (of_care or at_home or capitalised)
     if by_its_words or ((headed or (capitalised and of_care)) and _is_named(view, first, end)):
+        if is_insurer(view, first):
+            return found
         if preposition == "from" and not headed:
             weight = IN_RECORD
         elif of_care or headed:

@@ -13,7 +13,17 @@ from argus_otel.phi.context import (
     any_within,
     sure_starts,
 )
-from argus_otel.phi.prose import addresses, answers, bare_names, cued_names, cues, dates, internet, places
+from argus_otel.phi.prose import (
+    addresses,
+    answers,
+    bare_names,
+    cued_names,
+    cues,
+    dates,
+    internet,
+    places,
+    spoken,
+)
 from argus_otel.phi.prose.ids import find_ids
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View
@@ -32,13 +42,17 @@ _RULES = _by_word(
     (lexicon.TITLES, cued_names.titled_name),
     (cued_names.CUES_BEFORE, cued_names.name_after),
     (cued_names.CUES_AFTER, cued_names.name_before),
+    (cued_names.SEXES, cued_names.name_before_age_and_sex),
     (dates.MONTHS, dates.written_date),
     (dates.CONSTRUCTORS, dates.constructed_date),
+    (dates.BIRTH_WORDS, dates.loose_birth_date),
     (dates.AGE_WORDS, dates.great_age),
     (addresses.STREET_WORDS, addresses.street),
     (addresses.UNIT_WORDS, addresses.with_unit),
     (addresses.BOX_WORDS, addresses.post_box),
     (addresses.ADDRESS_CUES, addresses.cued_address),
+    (spoken.NUMBER_WORDS, spoken.number_in_words),
+    (["dot"], spoken.email),
     (internet.URL_WORDS, internet.url),
 )
 _PLACE_RULES = _by_word(
@@ -70,6 +84,10 @@ def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
         found += find_ids(view, taken)
         if "00000" in view.shape:
             found += addresses.find_zip_codes(view)
+        if "0 0 " in view.shape or "0-0-" in view.shape:
+            found += spoken.find_spaced_digits(view)
+    if "-" in view.text and "-A-A" in view.shape:
+        found += spoken.find_spelled_names(view)
     if "@" in view.text:
         found += internet.find_emails(view)
     if ":" in view.text:

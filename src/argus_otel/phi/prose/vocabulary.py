@@ -35,11 +35,22 @@ JARGON = terms("""
     african alaskan american arabic asian british caucasian chinese english european french german hispanic
     indian italian japanese jewish korean latina latino mexican russian spanish vietnamese
     monday tuesday wednesday thursday friday saturday sunday christmas thanksgiving
-    admin alexa anthropic api args async azure bool chatgpt claude config const cortana csv dict django docker elif
-    enum func gemini github google haiku html http https init int java javascript json kafka kwargs linux llama
-    llm microsoft mistral nova openai opus params pdf python redis regex repo sdk siri sonnet sql str todo url utc
-    uuid var xml yaml
+    admin alexa anthropic api args async azure bool bot chatgpt claude config const cortana csv dict django docker
+    elif enum func gemini github google haiku html http https init int java javascript json kafka kwargs linux
+    llama llm microsoft mistral nova openai opus params pdf python redis regex repo sdk siri sonnet sql str todo
+    url utc uuid var xml yaml
 """)
+
+# Insurers that are named like people or places of care.
+INSURERS = terms("""
+    oscar_health lincoln_financial lincoln_national dean_health harvard_pilgrim fallon_health priority_health
+    bright_health clover_health devoted_health alignment_health moda_health florida_blue blue_cross blue_shield
+    united_healthcare molina_healthcare colonial_penn gerber_life elevance_health
+""")
+# A person or a hospital has each of these names too, so a word of insurance must come first.
+INSURERS_TOO = terms(
+    "john_hancock kaiser_permanente tufts_health sanford_health united_health martin's_point"
+)
 
 # A name before one of these is an eponym or an institution.
 NAMED_THINGS = terms("""
@@ -47,12 +58,12 @@ NAMED_THINGS = terms("""
     body brace canal catheter cell cells chorea class classification college coma company complex congenital contracture
     corp criteria criterion curve cyst deficiency deformity diet disease diseases disorder distance
     distribution diverticulum drain duct dysplasia dystrophy effect encephalopathy equation esophagus factor
-    fever formula foundation fracture fund fundoplication gland grade group hernia inc index institute inventory
-    law lesion library ligament llc lymphoma maneuver manoeuvre method model monitor murmur neuroma node nodes
-    nodules operation palsy permanente phenomenon position principle prize procedure program protocol pump pupil
-    questionnaire reaction reflex repair ring rings risk rule rumble rules sarcoma scale school score sequence shunt
-    sign society solution spots stage staging stain study syndrome system tear technique test theorem thyroiditis
-    trial triad tube tumor type ulcer university virus wort
+    fever formula foundation fracture fund fundoplication gland grade group hernia inc index institute insurance
+    inventory law lesion library ligament llc lymphoma maneuver manoeuvre method model monitor murmur neuroma
+    node nodes nodules operation palsy permanente phenomenon position principle prize procedure program protocol
+    pump pupil questionnaire reaction reflex repair ring rings risk rule rumble rules sarcoma scale school score
+    sequence shunt sign society solution spots stage staging stain study syndrome system tear technique test
+    theorem thyroiditis trial triad tube tumor type ulcer university virus wort
 """)
 
 # Words that describe a place of care without naming one: "the outpatient pain clinic".

@@ -1,0 +1,83 @@
+"""The kinds of document that a billing or care team hands to a model. What stands in «» must be found, and no more."""
+
+import json
+import re
+
+import pytest
+
+from argus_otel import PHITokenizer, find_phi
+
+DOCUMENTS = {
+    "rows with no header": '«Okafor»,«Ada»,«03/14/2001»,«A7731902»,I10\n«Quuxley»,«Zed»,«11/02/2008»,«B2210457»,I10',
+    "tuples with no header": '[("«998877»", "«Maria»", "«Gonzalez»"), ("«112233»", "«Wei»", "«Quuxley»")]',
+    "rows of towns": '100482,Dayton,Ohio,2019-04-01',
+    "an input named by itself": '<input value="«Green»" name="last_name"><input type="submit" value="Save">',
+    "an input named by its caption": '<label>Member ID</label> <input class="x" value="«XJH123456789»">',
+    "attributes": '<patient first="«Zed»" last="«Green»"/>',
+    "a CDA id": '<family>«Green»</family><id root="2.16.840" extension="«55012»"/>',
+    "nested YAML": 'patient:\n  last: «Green»\n  address:\n    line: «4 Old Mill»\nvisit:\n  last: Monday',
+    "a YAML list": 'members:\n  - name: «Zed Park»\n    id: «55012»\n  - name: «Vv Xq»',
+    "a YAML schema": 'patient:\n  properties:\n    last:\n      type: string',
+    "a printed object": "no coverage for Member(id='«55012»', first='«Hope»', last='«Stone»')",
+    "a log line": 'lname=«stone» fname=«hope» status=200',
+    "a call with variables": 'Patient(first_name=first, last_name=row.last, name=name)',
+    "first and last beside a birth date": '{"first": "«Hope»", "last": "«Stone»", "dob": "«2004-02-03»"}',
+    "an INSERT": "INSERT INTO t (mrn, last_name) VALUES ('«998877»', '«Stone»'), ('«998878»', NULL)",
+    "an INSERT with parameters": 'INSERT INTO t (mrn, last_name) VALUES (mrn, last)',
+    "a LIKE": "SELECT 1 FROM t WHERE last_name LIKE '«Quuxley»%'",
+    "a database client's table": ' mrn    | last_name\n--------+----------\n «998877» | «Stone»',
+    "a frame with no index": '   mrn last_name\n«998877»     «Stone»\n«998878»      «Park»',
+    "a fixed-width report": 'MRN       Patient Name    Balance\n«998877»    «Park, Zed»       18.00',
+    "short titles": 'Acct,pt_last,clm_nbr\n«10048»,«Stone»,«25017E0041»',
+    "a bare label": 'Name: «Zed»',
+    "a bare label in a form": 'Name: «Sparrow»\nDOB: «01/02/2003»',
+    "a bare label of a thing": 'Name: Aspirin\nDose: 81 mg',
+    "labels and tabs": 'First Name\t«Hope»\nLast Name\t«Stone»\nMember ID\t«W229104418»',
+    "blanks filled in": 'Patient Name: ____«Hope Stone»____  DOB: __«02/03/2004»__',
+    "a last initial": "Insured's Name: «Stone, Hope A»",
+    "a fax in capitals": 'PATIENT NAME: «BELL, RUSTY»    DOB «9.14.62»',
+    "a form's heading": 'Patient Information\n«18 Juniper Hollow»',
+    "a street with no such word": '«2210 Harrow Gate\nDayton, OH 45402»',
+    "a relative path": 'scans\\«nancy.jones»\\intake.pdf and ..\\«teresa lopez».tif',
+    "a real example": 'Pull the charts that failed, e.g. MRN «4481920».',
+    "a made-up example": 'The record number, e.g. MRN 1234567.',
+    "text from a PDF": '«512-44-9087»Born «03/14/1980»Sex F',
+    "a ward's list": 'Bed 12: «Quuxley», 69M, s/p TKA. Foley, 16F, placed. Acme raised 50M.',
+    "a newborn": 'Baby Girl «Quuxley», 39 weeks',
+    "a name with carets": 'no chart for «LINDQVIST»^«ANNA»',
+    "a dictated number": 'my social is «five one two four four nine zero eight seven»',
+    "a dictated id and name": 'A: Your member ID?\nB: «Y T H 8 4 9 2 0»\nA: Your last name?\nB: «W-R-E-N-N»',
+    "a dictated date": 'A: Date of birth?\nB: «June second, nineteen fifty-five».',
+    "a dictated address": 'it is «ada dot o at example dot com»',
+    "counting": 'one two three four five six seven eight nine ten',
+    "insurers": 'The patient is covered by John Hancock, and we bill Oscar Health and Lakeview Health Plan.',
+    "a namesake of an insurer": '«John Hancock» was seen at «Kaiser Permanente» for asthma.',
+    "a payer's policy": 'Policy Number: 2024T0553\nThis policy describes payment for imaging.',
+    "a payer's fax": 'Send appeals to PO Box 14079, Lexington, KY 40512 or fax 859-555-0100.',
+    "a hospital's phone in a case": 'A 70-year-old with asthma left the hospital, contact: «617-555-0142»',
+}  # fmt: skip
+
+
+def unmarked(document):
+    """The text, and the offsets of its marked letters and digits."""
+    text, marked = "", set()
+    for index, piece in enumerate(re.split("[«»]", document)):
+        marked.update(
+            len(text) + at for at, character in enumerate(piece) if index % 2 and character.isalnum()
+        )
+        text += piece
+    return text, marked
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_what_is_marked_is_found(name):
+    text, marked = unmarked(DOCUMENTS[name])
+    assert {at for f in find_phi(text) for at in range(f.start, f.end) if text[at].isalnum()} == marked
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_a_document_in_json_still_parses_and_comes_back(name):
+    text, tokenizer = json.dumps({"content": unmarked(DOCUMENTS[name])[0]}), PHITokenizer("key")
+    tokenized = tokenizer.tokenize(text)
+    assert json.loads(tokenized).keys() == {"content"}
+    assert tokenizer.rehydrate(tokenized) == text
