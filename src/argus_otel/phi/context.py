@@ -87,7 +87,8 @@ _IMPERSONAL = _STUDY | terms("""
 _CLINICAL = _PATIENT | _CARE | _VAGUELY_CLINICAL
 SPEAKS_OF_PATIENT = _AGE_WORDS | _CLINICAL
 _SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
-CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL | _NEWS
+_PLACED_CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL
+CUES = _PLACED_CUES | _NEWS
 _OTHER_SENSES = (("example", "@example"), ("admitted", "admitted that"))
 _IN_SIGNATURES = ("PHONE", "EMAIL")
 _CROWD = 6
@@ -97,25 +98,27 @@ _NO_CUES = Evidence.NONE, False
 class Context:
     """What a text says of a patient. The view's keywords must include `CUES`."""
 
-    __slots__ = ("_candidates", "_spoken_of", "_story", "_sure", "_view")
+    __slots__ = ("_candidates", "_cues", "_spoken_of", "_story", "_sure", "_view")
 
     def __init__(self, view: View, candidates: list[Candidate]) -> None:
         self._view = view
         self._candidates = candidates
         self._sure = sure_starts(candidates)
+        self._cues: list[tuple[int, str]] = []
         self._spoken_of: list[int] = []
         self._story: bool | None = None
         all_record = self._sure and len(view.text) <= RECORD_REACH
         needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(view.said)
         if needs_cues and (not _SOMEONE.isdisjoint(view.said) or self._name_starts()):
-            self._spoken_of = [start for start, word in view.keywords if word in SPEAKS_OF_PATIENT]
+            self._cues = view.keywords(_PLACED_CUES)
+            self._spoken_of = [start for start, word in self._cues if word in SPEAKS_OF_PATIENT]
 
     def near_patient(self, words: Set[str]) -> list[tuple[int, str]]:
         """The places of these keywords, less those around which no candidate is beside a patient."""
         spoken_of = self._spoken_of
         if not (self._sure or spoken_of):
             return []
-        places = [keyword for keyword in self._view.keywords if keyword[1] in words]
+        places = self._view.keywords(words)
         return (
             places
             if self._sure
@@ -156,7 +159,7 @@ class Context:
             people = {
                 lower[c.start : c.end] for c in self._candidates if c.rule == "given_name" and c.weight.alone
             }
-            ages = sum([word in _AGE_WORDS for _, word in self._view.keywords])
+            ages = sum([word in _AGE_WORDS for _, word in self._cues])
             is_crowded = len(people) >= max(_CROWD, 3 * ages)  # a ward's list gives each name an age
             self._story = _PATIENT.isdisjoint(said) and (is_crowded or len(_NEWS & said) > 1)
         return self._story
@@ -166,7 +169,7 @@ class Context:
         if not any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
             return _NO_CUES
         start, end = offset - CUE_REACH if offset > CUE_REACH else 0, offset + _STEP + CUE_REACH
-        keywords, window = self._view.keywords, self._view.lower[start:end]
+        keywords, window = self._cues, self._view.lower[start:end]
         words = {
             word for _, word in keywords[bisect_left(keywords, (start,)) : bisect_left(keywords, (end,))]
         }

@@ -15,7 +15,7 @@ from argus_otel.phi.view import View
 
 _AFTER_KEY = re.compile(r""":(?:(?<=["']:)|(?<=" :))""")
 _BEFORE_NESTED = re.compile(r":\r?\n[ -]")
-_NUMBER_IN_ROW = re.compile(r"0[0/-]{5}")
+_LONG_NUMBER = re.compile(r"0[0/-]{5}")
 _ASSIGNED = PATIENT_ROLES | terms(
     "name first last fname lname firstname lastname fullname surname given family"
 )
@@ -73,7 +73,7 @@ def _find_in_formats(view: View) -> list[Candidate]:
             found += _format("markup").find_in_form(view)
         if "</th>" in view.lower:
             found += _format("frames").find_in_html_tables(view)
-    if "0" in view.shape and _NUMBER_IN_ROW.search(view.shape):
+    if "0" in view.shape and _LONG_NUMBER.search(view.shape):
         found += _format("bare_rows").find_in_bare_rows(view, besides=found)
     return found
 

@@ -45,12 +45,10 @@ class View:
     so rules look for digits and capitals in `shape`.
     """
 
-    __slots__ = ("_letters", "_shifts", "_words", "keywords", "lower", "said", "shape", "source", "text")
+    __slots__ = ("_keywords", "_letters", "_shifts", "_words", "lower", "said", "shape", "source", "text")
 
-    keywords: list[tuple[int, str]]
-    """The words that some rule asks for, in order, each after its offset."""
     said: set[str]
-    """The same words. A rule whose words are not among them is never entered."""
+    """The keywords that the text holds. A rule whose words are not among them is never entered."""
 
     def __init__(self, source: str) -> None:
         self.source = source
@@ -61,20 +59,23 @@ class View:
         self._shifts: tuple[list[int], list[int]] | None = None
 
     def split(self, keywords: Set[str]) -> None:
-        """The one pass over all words, which sets `keywords` and `said`."""
+        """The one pass over all words. `keywords` are those that some rule asks for."""
         self._letters = letters = self.spaced(LETTERS)
         self._words = letters.split()
-        said = [word for word in self._words if word in keywords]
-        self.said = set(said)
-        self.keywords = _placed(said, letters) if said else []
+        self._keywords = [word for word in self._words if word in keywords]
+        self.said = set(self._keywords)
+
+    def keywords(self, wanted: Set[str]) -> list[tuple[int, str]]:
+        """Each place of these keywords, in order."""
+        return [] if wanted.isdisjoint(self.said) else _placed(self._keywords, wanted, self._letters)
 
     def located(self, wanted: Set[str], alphabet: bytes) -> list[tuple[int, str]]:
         """Each place of these words, which are runs of the alphabet, in order."""
         if alphabet is LETTERS and self._words is not None:
-            return _placed([word for word in self._words if word in wanted], self._letters)
+            return _placed(self._words, wanted, self._letters)
         spaced = self.spaced(alphabet)
         if len(wanted) > _FEW:
-            return _placed([word for word in spaced.split() if word in wanted], spaced)
+            return _placed(spaced.split(), wanted, spaced)
         found = []
         for word in tuple(wanted):
             start, padded = -1, f" {word} "
@@ -147,6 +148,6 @@ def _moved(findings: list[Finding], edges: list[int], by: list[int]) -> list[Fin
     ]
 
 
-def _placed(words: list[str], spaced: str) -> list[tuple[int, str]]:
+def _placed(words: list[str], wanted: Set[str], spaced: str) -> list[tuple[int, str]]:
     offset = -1
-    return [(offset := spaced.find(f" {word} ", offset + 1), word) for word in words]
+    return [(offset := spaced.find(f" {word} ", offset + 1), word) for word in words if word in wanted]

@@ -10,9 +10,10 @@ from argus_otel.phi.view import View
 
 # The end of a line of titles, perhaps a ruler, and a row with a digit that is no statement of code.
 _UNDER_HEADER = re.compile(
-    r"\n(?:(?<=[A-Za-z#]\n)|(?<=[A-Za-z#]\r\n))(?:[ =-]{4,320}+\r?\n)?(?=([^\n=\d]{0,160}+\d[^\r\n=\"]{0,320}+)(?!=))"
+    r"\n(?:(?<=[A-Za-z#]\n)|(?<=[A-Za-z#]\r\n))(?:[ =-]{4,320}+\r?\n)?"
+    r"(?=([^\n=|\d]{0,160}+\d[^\r\n=|\"]{0,320}+)(?![=|]))"
 )
-_HEADER = re.compile(r"(?=.*(?:  |_)) *+[A-Za-z][\w #./]++")
+_HEADER = re.compile(r" *+[A-Za-z][\w #./]++")
 _INDEX = re.compile(r"\d{1,9} ")
 _MAX_LINE = 480
 _TITLE = re.compile(
@@ -32,7 +33,9 @@ def find_in_aligned(view: View) -> Iterator[Candidate]:
         )
         if _INDEX.match(first_row) and header[-len(first_row) :].startswith("  "):
             header = header[-len(first_row) :]  # a DataFrame's, which may follow the words of a prompt
-        titles = list(_TITLE.finditer(header)) if _HEADER.fullmatch(header) else []
+        if not (("  " in header or "_" in header) and _HEADER.fullmatch(header)):
+            continue
+        titles = list(_TITLE.finditer(header))
         columns = column_labels([title[0] for title in titles]) if len(titles) > 1 else []
         starts, ends = [title.start() for title in titles], [title.end() for title in titles]
         while columns and (row := _ROW.match(text, position)) and (cells := _cells(row[1], starts, ends)):

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from itertools import chain
+from string import ascii_letters, digits
 
 from argus_otel.phi.context import Candidate
 from argus_otel.phi.formats.records import Record, find_in_record, key_of, record_under
+from argus_otel.phi.labels import MAX_KEY_CHARS
 from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.view import View
 
@@ -13,23 +15,27 @@ _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"
 # Code assigns variables, with spaces around the sign.
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
 _ASSIGNED = re.compile(rf"=(?: ?{_VALUE}|{_BARE})")
-_LIKE = re.compile(rf"like {_VALUE}")
-_KEY_BEFORE = re.compile(r"(?:\b(\w++)[({]|<(\w++) )?\b([A-Za-z]\w*+) ?(?:[iI]|=)?\Z")
-_NEXT_PAIR = 40  # characters from a value to the next of its record
+_LIKE = re.compile(rf" i?like {_VALUE}")
+_KEY_CHARACTERS = f"{ascii_letters}{digits}_"
+_OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
+_OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")
+_REACH = 160  # from a value to its record's name, or to the value before it
 
 
 def find_in_assignments(view: View) -> Iterator[Candidate]:
+    text, done = view.text, -_REACH
     records: list[Record] = []
-    done = -_NEXT_PAIR
-    for value in chain(_ASSIGNED.finditer(view.text), _LIKE.finditer(view.lower)):
-        if not (before := _KEY_BEFORE.search(view.text, value.start() - _NEXT_PAIR, value.start())):
+    for value in chain(_ASSIGNED.finditer(text), _LIKE.finditer(view.lower) if "where" in view.said else ()):
+        start = value.start()
+        before = text[start - 40 if start > 40 else 0 : start].rstrip(" ")
+        key = key_of(before[len(before.rstrip(_KEY_CHARACTERS)) :])
+        if not key.matters or (value.lastindex == 3 and not _is_literal(view, value)):
             continue
-        owner = before[1] or before[2]
-        if owner or not 0 <= value.start() - done < _NEXT_PAIR:
-            records.append(record_under(key_of(owner or "")))
+        if not 0 <= start - done < _REACH or _OTHER_RECORD.search(text, done, start):
+            owner = _OWNER.search(text, start - _REACH, start)
+            records.append(record_under(key_of((owner[1] or owner[2])[-MAX_KEY_CHARS:] if owner else "")))
+        records[-1].values.append((key, *value.span(value.lastindex or 0)))
         done = value.end()
-        if (key := key_of(before[3])).matters and (value.lastindex != 3 or _is_literal(view, value)):
-            records[-1].values.append((key, *value.span(value.lastindex or 0)))
     for record in records:
         yield from find_in_record(view, record, "assignment")
 

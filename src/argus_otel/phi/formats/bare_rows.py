@@ -36,6 +36,10 @@ def find_in_bare_rows(view: View, besides: list[Candidate]) -> Iterator[Candidat
         if first <= number.start() < last:  # another format has read this part
             position = last
             continue
+        before = view.shape[max(0, number.start() - 8) : number.start()].rstrip("Aa-").rstrip("\"' ")
+        if before[-1:] not in ",;|\t\n[(":  # it is not the whole of a cell
+            position = number.end()
+            continue
         floor = max(position, number.start() - _MAX_ROW)
         opening = _ROW_START.match(view.shape, floor, number.start())
         rows, end = _rows(view, opening.end() if opening else floor)

@@ -16,7 +16,8 @@ _DOUBLE_QUOTED = r""""([^"\n]*+(?:"[A-Za-z' ]{1,20}+" [^"\n]*+)?)["]"""  # with 
 _SINGLE_QUOTED = r"'([^'\n]*+(?:'[A-Za-z][^'\n]*+){0,4}+)'"
 _SCALAR = rf"(?:{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|(-?\d[\d.]*+))(?=\s*+(?:[,}}\]]|$))"
 _KEY = r"""([A-Za-z_][A-Za-z0-9_ .#/-]{0,63}+)["']\s{0,8}+:"""
-_KEYS = re.compile(f"[\"']{_KEY}")
+# Read backwards, a key opens with its colon, which is quicker to search for than either quote.
+_KEYS_BACKWARDS = re.compile(r""":\s{0,8}+["']([^"'\n]{1,64}+)["']""")
 # It opens with one class of characters, which lets the search skip ahead.
 _TOKEN = re.compile(rf"""["'{{}}\[\]](?:(?<=["']){_KEY}\s*+(?:{_SCALAR}|)|(?<!["']))""")
 _ITEM = re.compile(rf"[\s,]*+{_SCALAR}")
@@ -29,7 +30,7 @@ _SPACED_NAME = re.compile(r"""name["']\s*:\s*(?:["'][a-z'.,-]+ |[\[{](?!\s*["'](
 def find_in_json(view: View) -> Iterator[Candidate]:
     text = view.text
     is_fhir = '"resourceType":' in text
-    keys = set() if is_fhir else set(_KEYS.findall(text))
+    keys = set() if is_fhir else {key[::-1] for key in set(_KEYS_BACKWARDS.findall(text[::-1]))}
     if not _VALUE_KEYS.isdisjoint(keys):
         yield from _named_values(view)
     if not (is_fhir or any([key_of(key).is_telling for key in keys]) or _SPACED_NAME.search(view.lower)):

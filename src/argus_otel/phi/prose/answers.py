@@ -77,8 +77,8 @@ def find_in_transcript(view: View, found: list[Candidate]) -> Iterator[Candidate
     """The view's keywords must include `ASKED_WORDS`. An answer ends with its line."""
     done = 0
     in_order: list[Candidate] = []
-    for start, word in view.keywords:
-        if word in ASKED_WORDS and start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
+    for start, _ in view.keywords(ASKED_WORDS):
+        if start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
             done = question.end()
             line = view.before(start, 120).rpartition("\n")[2] + question[0]
             if ("?" in line or "please" in line) and (labels := asked_for(line)):

@@ -2,7 +2,7 @@
 
 import re
 
-from argus_otel.cache import Cache
+from argus_otel.cache import Cache, lazy
 from argus_otel.phi.context import ONLY_BESIDE_PATIENT
 from argus_otel.phi.decoding import BLANK
 from argus_otel.phi.labels import ORGANISATIONS, PATIENT_ROLES, Label, label_of, may_end_label
@@ -18,11 +18,14 @@ _REACH = 48  # of a label
 class Cue:
     """A pattern that ends where a value starts. It is tried only after one of its words."""
 
-    __slots__ = ("_pattern", "_reach", "words")
-
     def __init__(self, words: str, pattern: str, reach: int) -> None:
+        """In the pattern, WORD stands for any of the words."""
         self.words, self._reach = terms(words), reach
-        self._pattern = re.compile(f"(?:{pattern.replace('WORD', any_word(words))})$")
+        self._source = f"(?:{pattern.replace('WORD', any_word(words))})$"
+
+    @lazy
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(self._source)
 
     def before(self, view: View, start: int) -> bool:
         if self.words.isdisjoint(view.said) or self.words.isdisjoint(view.words_before(start, self._reach)):

@@ -41,12 +41,9 @@ _IPV6 = re.compile(r":(?<=[\s\"=][23][0-9a-f]{3}:)[0-9a-f:]{6,34}")
 
 
 def url(view: View, word: str, start: int) -> list[Candidate]:
-    match = _URL.match(view.lower, start)
-    if (
-        not match
-        or match[0].startswith(_STANDARDS)
-        or (word == "www" and view.lower.endswith("://", 0, start))
-    ):
+    if view.lower.startswith(_STANDARDS, start) or (word == "www" and view.lower.endswith("://", 0, start)):
+        return []
+    if not (match := _URL.match(view.lower, start)):
         return []
     if _PROFILE.search(match[0]) or _OWNER.search(view.before(start)):
         return [Candidate(start, match.end(), "URL", LIKELY, "personal_url")]

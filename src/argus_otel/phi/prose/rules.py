@@ -1,5 +1,6 @@
 """Which word sets off which rule. Text is split once, and a rule runs only at its own words."""
 
+import re
 from collections.abc import Callable, Iterable
 
 from argus_otel.phi import lexicon
@@ -29,6 +30,9 @@ from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View
 
 Rule = Callable[[View, str, int], list[Candidate]]
+
+_ZIP_OR_DICTATED = re.compile("0(?:0000|[ -]0[ -][0A][ -])")
+_SPELLED = re.compile("-A-A")
 
 
 def _by_word(*triggers: tuple[Iterable[str], Rule]) -> dict[str, tuple[Rule, ...]]:
@@ -61,9 +65,8 @@ _PLACE_RULES = _by_word(
     (places.PLACE_LABELS, places.labelled_place),
 )
 PLACE_WORDS = frozenset(_PLACE_RULES)
-KEYWORDS = bare_names.FIRST_WORDS.union(
-    _RULES, PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"]
-)
+_TRIGGERS = bare_names.FIRST_WORDS.union(_RULES)
+KEYWORDS = _TRIGGERS.union(PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"])
 """The words that set off a rule, say what a value after them is, or speak of a patient."""
 
 
@@ -71,22 +74,23 @@ def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
     """`fields` are a structured record's values. One that counts needs no reading as a bare name or an id."""
     found: list[Candidate] = []
     taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
-    for start, word in view.keywords:
-        if word in bare_names.FIRST_WORDS and not taken[start]:
-            found += _take_names(bare_names.given_name(view, word, start), taken)
-        if word in _RULES:
-            for rule in _RULES[word]:
-                if candidates := rule(view, word, start):
-                    found += _take_names(candidates, taken)
+    for start, word in view.keywords(_TRIGGERS):
+        rules = _RULES.get(word, ())
+        if not taken[start] and word in bare_names.FIRST_WORDS:
+            rules = (bare_names.given_name, *rules)
+        for rule in rules:
+            for candidate in rule(view, word, start):
+                found.append(candidate)
+                if candidate.kind == "NAME" and candidate.weight.alone:
+                    taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
     found += bare_names.unlisted_names(view, taken)
     if "0" in view.shape:
         found += find_numbers(view, taken)
         found += find_ids(view, taken)
-        if "00000" in view.shape:
+        if _ZIP_OR_DICTATED.search(view.shape):
             found += addresses.find_zip_codes(view)
-        if "0 0 " in view.shape or "0-0-" in view.shape:
             found += spoken.find_spaced_digits(view)
-    if "-" in view.text and "-A-A" in view.shape:
+    if "-" in view.text and _SPELLED.search(view.shape):
         found += spoken.find_spelled_names(view)
     if "@" in view.text:
         found += internet.find_emails(view)
@@ -114,10 +118,3 @@ def _taken_by(fields: list[Candidate], view: View) -> bytearray:
         if field.weight is SURE or (sure and any_within(sure, field.start, RECORD_REACH)):
             taken[field.start : field.end] = b"\1" * (field.end - field.start)
     return taken
-
-
-def _take_names(candidates: list[Candidate], taken: bytearray) -> list[Candidate]:
-    for candidate in candidates:
-        if candidate.kind == "NAME" and candidate.weight.alone:
-            taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
-    return candidates
