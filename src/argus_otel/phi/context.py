@@ -90,7 +90,8 @@ _SOMEONE = _PATIENT | _AGE_WORDS | _INSURED | _PERSON
 _PLACED_CUES = SPEAKS_OF_PATIENT | _SOMEONE | _IMPERSONAL
 CUES = _PLACED_CUES | _NEWS
 _OTHER_SENSES = (("example", "@example"), ("admitted", "admitted that"))
-_IN_SIGNATURES = ("PHONE", "EMAIL")
+IN_SIGNATURES = ("PHONE", "EMAIL")
+"""However sure, these make no record of the text around them."""
 _CROWD = 6
 _NO_CUES = Evidence.NONE, False
 
@@ -98,18 +99,27 @@ _NO_CUES = Evidence.NONE, False
 class Context:
     """What a text says of a patient. The view's keywords must include `CUES`."""
 
-    __slots__ = ("_candidates", "_cues", "_spoken_of", "_story", "_sure", "_view")
+    __slots__ = ("_candidates", "_cues", "_names", "_spoken_of", "_story", "_sure", "_view")
 
     def __init__(self, view: View, candidates: list[Candidate]) -> None:
         self._view = view
         self._candidates = candidates
-        self._sure = sure_starts(candidates)
+        self._sure: list[int] = []
+        self._names: list[int] = []
+        for candidate in candidates:
+            if alone := candidate.weight.alone:
+                if alone == "high" and candidate.kind not in IN_SIGNATURES:
+                    self._sure.append(candidate.start)
+                if candidate.kind == "NAME":
+                    self._names.append(candidate.start)
+        self._sure.sort()
+        self._names.sort()
         self._cues: list[tuple[int, str]] = []
         self._spoken_of: list[int] = []
         self._story: bool | None = None
         all_record = self._sure and len(view.text) <= RECORD_REACH
         needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(view.said)
-        if needs_cues and (not _SOMEONE.isdisjoint(view.said) or self._name_starts()):
+        if needs_cues and (self._names or not _SOMEONE.isdisjoint(view.said)):
             self._cues = view.keywords(_PLACED_CUES)
             self._spoken_of = [start for start, word in self._cues if word in SPEAKS_OF_PATIENT]
 
@@ -127,8 +137,7 @@ class Context:
 
     def weigh(self, candidates: list[Candidate]) -> list[Finding]:
         """The candidates that count, each with its confidence."""
-        sure, spoken_of = self._sure, self._spoken_of
-        names = self._name_starts() if spoken_of else []
+        sure, spoken_of, names = self._sure, self._spoken_of, self._names
         cues: dict[int, tuple[Evidence, bool]] = {}
         findings = []
         for candidate in candidates:
@@ -148,9 +157,6 @@ class Context:
             if confidence:
                 findings.append(Finding(start, candidate.end, candidate.kind, confidence, candidate.rule))
         return findings
-
-    def _name_starts(self) -> list[int]:
-        return sorted([c.start for c in self._candidates if c.kind == "NAME" and c.weight.alone])
 
     def _is_story(self) -> bool:
         """News gives ages and illnesses too, but of many people, or beside the police and the courts."""
@@ -187,11 +193,6 @@ class Context:
         if patient:
             return Evidence.PATIENT, True
         return Evidence.CARE if care and words & _PERSON else Evidence.NONE, clinical
-
-
-def sure_starts(candidates: list[Candidate]) -> list[int]:
-    """Where the identifiers stand that make a record of the text around them."""
-    return sorted([c.start for c in candidates if c.weight.alone == "high" and c.kind not in _IN_SIGNATURES])
 
 
 def any_within(offsets: list[int], offset: int, reach: int) -> bool:

@@ -1,7 +1,7 @@
 """Values that were found once, and so are found wherever else they appear."""
 
 import re
-from array import array
+import sys
 from collections.abc import Iterable, Sequence
 from string import ascii_lowercase
 
@@ -19,7 +19,7 @@ _NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
 _OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
-_NO_SURROGATES = bytes(code ^ 0x80 if 0xD8 <= code <= 0xDF else code for code in range(256))
+_CHARACTERS = sys.maxunicode + 1
 _SHORT = 16_384
 _FEW = 10  # up to here, a search for each finding's words is cheaper than splitting the text
 _NO_NAME_ALONE = lexicon.TITLES.union(ascii_lowercase)
@@ -80,9 +80,12 @@ class KnownValues:
     def may_be_in(self, index: str) -> bool:
         """False only when `find` would find nothing in the text that gave this `word_index`."""
         if self._probes is None:
-            self._probes = [_hashed(value.split()) for value in tuple(self._values)]
+            values = [value.split() for value in tuple(self._values)]
+            self._probes = [
+                _hashed(words) for words in values if len(words) == 1 or words[0] not in self._values
+            ]
         for probe in self._probes:
-            if probe[-1] in index and probe[0] in index and all(map(index.__contains__, probe)):
+            if probe[-1] in index and all(map(index.__contains__, probe)):
                 return True
         return bool(self._verbatim)
 
@@ -174,8 +177,8 @@ def word_index(text: str) -> str:
 
 
 def _hashed(words: Iterable[str]) -> str:
-    """Four characters for each word, as nothing is quicker to search for than a character."""
-    return array("q", map(hash, words)).tobytes().translate(_NO_SURROGATES).decode("utf-16-le")
+    """One character for each word, as nothing is quicker to search for."""
+    return "".join([chr(hash(word) % _CHARACTERS) for word in words])
 
 
 def recurring(view: View, findings: list[Finding]) -> KnownValues | None:

@@ -10,6 +10,7 @@ from argus_otel.phi.finding import Finding
 from argus_otel.phi.labels import PATIENT_ROLES, Label
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose import answers
+from argus_otel.phi.prose.bare_names import FIRST_WORDS
 from argus_otel.phi.prose.rules import KEYWORDS, PLACE_WORDS, find_in_prose, find_places
 from argus_otel.phi.view import View
 
@@ -20,7 +21,7 @@ _ASSIGNED = PATIENT_ROLES | terms(
     "name first last fname lname firstname lastname fullname surname given family"
 )
 """Rules for prose find the other values that an equals sign labels."""
-_KEYWORDS = KEYWORDS | _ASSIGNED | terms("insert input where")
+_KEYWORDS = FIRST_WORDS.union(KEYWORDS, _ASSIGNED, terms("insert input where"))
 _ROWS = re.compile(r"\[\s*+[\[(]")
 
 
@@ -32,7 +33,7 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
     in_prose = find_in_prose(view, candidates)
     if asked:
         in_prose += list(answers.find_in_answer(view, 0, answers.REACH, asked, in_prose))
-    if not answers.ASKED_WORDS.isdisjoint(view.said) and ("?" in text or "please" in view.said):
+    if ("?" in text or "please" in view.said) and not answers.ASKED_WORDS.isdisjoint(view.said):
         in_prose += list(answers.find_in_transcript(view, in_prose))
     has_places = not PLACE_WORDS.isdisjoint(view.said)
     if not (candidates or in_prose or (has_places and not SPEAKS_OF_PATIENT.isdisjoint(view.said))):
@@ -41,7 +42,7 @@ def find_builtin(view: View, asked: tuple[Label, ...]) -> list[Finding]:
     if has_places:
         candidates += find_places(view, context)
     candidates += in_prose  # last: where two rules find the same value, the earlier names it
-    return context.weigh(candidates)
+    return context.weigh(candidates) if candidates else []
 
 
 def _find_in_formats(view: View) -> list[Candidate]:

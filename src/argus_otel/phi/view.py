@@ -62,12 +62,14 @@ class View:
         """The one pass over all words. `keywords` are those that some rule asks for."""
         self._letters = letters = self.spaced(LETTERS)
         self._words = letters.split()
-        self._keywords = [word for word in self._words if word in keywords]
+        self._keywords = list(
+            filter(keywords.__contains__, self._words)
+        )  # the loop over all others stays in C
         self.said = set(self._keywords)
 
     def keywords(self, wanted: Set[str]) -> list[tuple[int, str]]:
         """Each place of these keywords, in order."""
-        return [] if wanted.isdisjoint(self.said) else _placed(self._keywords, wanted, self._letters)
+        return _placed(self._keywords, wanted, self._letters)
 
     def located(self, wanted: Set[str], alphabet: bytes) -> list[tuple[int, str]]:
         """Each place of these words, which are runs of the alphabet, in order."""

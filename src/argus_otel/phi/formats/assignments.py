@@ -6,7 +6,7 @@ from itertools import chain
 from string import ascii_letters, digits
 
 from argus_otel.phi.context import Candidate
-from argus_otel.phi.formats.records import Record, find_in_record, key_of, record_under
+from argus_otel.phi.formats.records import Key, Record, find_in_record, key_of, record_under
 from argus_otel.phi.labels import MAX_KEY_CHARS
 from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.view import View
@@ -29,7 +29,7 @@ def find_in_assignments(view: View) -> Iterator[Candidate]:
         start = value.start()
         before = text[start - 40 if start > 40 else 0 : start].rstrip(" ")
         key = key_of(before[len(before.rstrip(_KEY_CHARACTERS)) :])
-        if not key.matters or (value.lastindex == 3 and not _is_literal(view, value)):
+        if not key.matters or (value.lastindex == 3 and not _is_literal(view, key, value)):
             continue
         if not 0 <= start - done < _REACH or _OTHER_RECORD.search(text, done, start):
             owner = _OWNER.search(text, start - _REACH, start)
@@ -40,8 +40,10 @@ def find_in_assignments(view: View) -> Iterator[Candidate]:
         yield from find_in_record(view, record, "assignment")
 
 
-def _is_literal(view: View, bare: re.Match[str]) -> bool:
+def _is_literal(view: View, key: Key, bare: re.Match[str]) -> bool:
     """The "stone" of a log's `lname=stone`, and not the variable of a call's `lname=last,`."""
+    if key.role and not key.label and bare[3][0].isdigit():  # "MAX_MEMBERS = 1024"
+        return False
     if not bare[3].islower() or "0" in view.shape[bare.start() : bare.end()]:
         return not (bare[3].isupper() and "_" in bare[3])
     return view.text[bare.end() : bare.end() + 1] not in (",", ")") and describe(bare[3]).listed

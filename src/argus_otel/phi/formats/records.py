@@ -141,7 +141,7 @@ def _label_by_value(view: View, record: Record, key: Key, start: int, end: int) 
     )
     if name and name.end >= end - 1 and any(word.distinct for word in name.words):
         if role == _PROVIDER:
-            return Label("NAME", LIKELY)
+            return Label("NAME", LIKELY) if len(name.words) > 1 or name.capitalised else None  # "bedrock"
         if _has_sibling(record, _OF_ONE_PERSON) or (role == _PATIENT and key.text != "subject"):
             return Label("NAME", SURE)
         return Label("NAME", IN_RECORD) if len(name.words) > 1 else None

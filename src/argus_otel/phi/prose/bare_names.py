@@ -16,7 +16,6 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import EXAMPLE, is_insurer
-from argus_otel.phi.prose.dates import MONTHS
 from argus_otel.phi.prose.name_context import (
     ends_phrase,
     is_cared_for,
@@ -28,14 +27,12 @@ from argus_otel.phi.prose.name_context import (
 from argus_otel.phi.prose.name_reader import Name, read_name
 from argus_otel.phi.prose.name_words import describe
 from argus_otel.phi.prose.vocabulary import (
-    CITIES,
     COMMON,
     EVERYDAY,
     GIVEN_NAMES,
     INSURERS,
     INSURERS_TOO,
     JARGON,
-    PROPER_NOUNS,
     REGIONS,
 )
 from argus_otel.phi.view import View
@@ -74,7 +71,9 @@ def given_name(view: View, word: str, start: int) -> list[Candidate]:
     after_comma = view.lower.endswith((", ", ",", "^"), 0, start) and word not in REGIONS
     if after_comma and (first.common or (first.distinct and not lower_case)):
         found += with_surname_first(view, name, unless_provider(view, name, PERSONAL))
-    if weight := (len(name.words) > 1 and _weigh_full_name(view, name)) or _weigh_given_name(view, name):
+    if weight := (len(name.words) > 1 and _weigh_full_name(view, name)) or _weigh_given_name(
+        view, name, word
+    ):
         if EXAMPLE.before(view, start) or view.lower.endswith(_BEFORE_EPONYM, 0, start):
             weight = IN_RECORD
         found.append(Candidate(start, name.end, "NAME", unless_provider(view, name, weight), "given_name"))
@@ -93,9 +92,10 @@ def _is_login(view: View, word: str, login: re.Match[str]) -> bool:
 
 
 def _is_plain_word(view: View, word: str, start: int) -> bool:
-    if word in COMMON:
-        return word in EVERYDAY and view.has_capitals_near(start)
-    return len(word) < 4 or word in EVERYDAY or describe(word).in_dictionary
+    described = describe(word)
+    if described.common:
+        return described.everyday and view.has_capitals_near(start)
+    return described.short or described.in_dictionary
 
 
 def _weigh_full_name(view: View, name: Name) -> Weight | None:
@@ -109,16 +109,16 @@ def _weigh_full_name(view: View, name: Name) -> Weight | None:
     return None
 
 
-def _weigh_given_name(view: View, name: Name) -> Weight | None:
-    first, word = name.words[0], view.lower[name.start : name.end].partition(" ")[0].rstrip(",")
-    if not first.distinct or word in MONTHS or word in REGIONS or word in PROPER_NOUNS:
+def _weigh_given_name(view: View, name: Name, word: str) -> Weight | None:
+    first = name.words[0]
+    if not first.distinct or first.place_or_thing:
         return None
     if not name.capitalised:
-        return CONTEXTUAL if first.common and len(word) > 3 else None
-    city = word in CITIES and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
+        return CONTEXTUAL if first.common and not first.short else None
+    city = first.city and (not first.common or view.lower.endswith(_BEFORE_PLACE, 0, name.start))
     quoted = view.text.endswith(("'", '"'), 0, name.start)  # a string in code
     unit = word in _UNITS and view.lower.endswith(_BEFORE_UNIT, 0, name.start)
-    if first.ordinary or len(word) < 4 or city or quoted or unit:
+    if first.ordinary or first.short or city or quoted or unit:
         return IN_RECORD
     return LIKELY if first.common else CONTEXTUAL
 
@@ -130,7 +130,7 @@ def unlisted_names(view: View, taken: bytearray) -> list[Candidate]:
     for comma in _SET_OFF.finditer(lower) if "," in lower else ():
         firsts[comma.end()] = comma.end(1)
     for start, end in firsts.items():
-        if taken[start] or lower[start:end] in EVERYDAY:
+        if taken[start]:
             continue
         word = describe(view.text[start:end])
         if word.in_dictionary or (word.ordinary and not word.particle) or is_part_of_more(view, start):

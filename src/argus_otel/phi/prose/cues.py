@@ -90,6 +90,8 @@ _labels: Cache[tuple[Label | None]] = Cache(LABEL_CACHE_BYTES)
 
 
 def label_before(view: View, start: int, looks_like_id: bool = False) -> Label | None:
+    if view.text[start - 1 : start] in "^~&,":  # a delimiter, or the start of the text
+        return None
     before = view.lower[start - _REACH if start > _REACH else 0 : start]
     end = before.rstrip(" \r\n:*=#")[-1:]  # a bar is markup in a table's row, and not in HL7
     if end in ")]>|" and (end != "|" or " |" in before or "\n|" in before or view.text[0] == "|"):
@@ -102,7 +104,7 @@ def label_before(view: View, start: int, looks_like_id: bool = False) -> Label |
 
 
 def _label_at(view: View, end: int, before: str, looks_like_id: bool) -> Label | None:
-    if before[-1:] in "^~&|,":
+    if before[-1:] in "|":
         return None
     if before[-1] == "/" and (path := _COLLECTION.search(before[-16:])):
         return label_of([path[1], "id"])

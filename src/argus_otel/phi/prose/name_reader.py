@@ -40,8 +40,10 @@ def read_name(view: View, start: int, trusted: bool = False) -> Name | None:
     text, position, name_end = view.text, start, start
     words: list[Word] = []
     case, full_words = "", 0
-    while (match := _WORD.match(text, position)) and (written := match[0]) not in NOT_IN_LOWER_CASE:
-        end = match.end()
+    while match := _WORD.match(text, position):
+        written, end = match[0], match.end()
+        if written >= "a" and written in NOT_IN_LOWER_CASE:
+            break
         following = text[end : end + 1]
         if end == position + 1:
             dotted = following == "."

@@ -7,7 +7,16 @@ from msgspec import Struct
 
 from argus_otel.phi import lexicon
 from argus_otel.phi.prose.dates import MONTHS
-from argus_otel.phi.prose.vocabulary import COMMON, EVERYDAY, GIVEN_NAMES, JARGON, NAMED_THINGS, PROPER_NOUNS
+from argus_otel.phi.prose.vocabulary import (
+    CITIES,
+    COMMON,
+    EVERYDAY,
+    GIVEN_NAMES,
+    JARGON,
+    NAMED_THINGS,
+    PROPER_NOUNS,
+    REGIONS,
+)
 
 _MAX_DESCRIBED = 16_384  # by the hash of each word, so no text is kept: under 1.5 MB
 
@@ -47,6 +56,10 @@ class Word(Struct, frozen=True, gc=False):
     """It is "will" or "may"."""
     only_month: bool = False
     medical: bool = False
+    place_or_thing: bool = False
+    """It is a given name, and a month, a state, a country or an eponym too."""
+    city: bool = False
+    """It is a given name and a city."""
     names_thing: bool = False
     """As "syndrome" does."""
 
@@ -103,6 +116,8 @@ def _look_up(written: str) -> Word:
         modal=text in ("will", "may"),
         only_month=text in MONTHS and not common,
         medical=bool(_MEDICAL_ENDING.search(text)),
+        place_or_thing=given and (text in MONTHS or text in REGIONS or text in PROPER_NOUNS),
+        city=given and text in CITIES,
         names_thing=text in NAMED_THINGS and text not in _ALSO_SURNAMES,
     )
 

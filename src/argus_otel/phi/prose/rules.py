@@ -7,12 +7,12 @@ from argus_otel.phi import lexicon
 from argus_otel.phi.context import (
     CONTEXTUAL,
     CUES,
+    IN_SIGNATURES,
     RECORD_REACH,
     SURE,
     Candidate,
     Context,
     any_within,
-    sure_starts,
 )
 from argus_otel.phi.prose import (
     addresses,
@@ -32,6 +32,7 @@ from argus_otel.phi.view import View
 Rule = Callable[[View, str, int], list[Candidate]]
 
 _ZIP_OR_DICTATED = re.compile("0(?:0000|[ -]0[ -][0A][ -])")
+_NAME, _FIELD = b"\1", b"\2"  # what has taken a character
 _SPELLED = re.compile("-A-A")
 
 
@@ -65,24 +66,40 @@ _PLACE_RULES = _by_word(
     (places.PLACE_LABELS, places.labelled_place),
 )
 PLACE_WORDS = frozenset(_PLACE_RULES)
-_TRIGGERS = bare_names.FIRST_WORDS.union(_RULES)
+_TRIGGERS = frozenset(_RULES)
 KEYWORDS = _TRIGGERS.union(PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"])
 """The words that set off a rule, say what a value after them is, or speak of a patient."""
 
 
+def _taken_by(fields: list[Candidate], view: View) -> bytearray:
+    """A record's sure fields, and the others within its reach."""
+    taken = bytearray(len(view.text))
+    sure = sorted(
+        [field.start for field in fields if field.weight is SURE and field.kind not in IN_SIGNATURES]
+    )
+    for field in fields:
+        if field.weight is SURE or any_within(sure, field.start, RECORD_REACH):
+            taken[field.start : field.end] = _FIELD * (field.end - field.start)
+    return taken
+
+
 def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
-    """`fields` are a structured record's values. One that counts needs no reading as a bare name or an id."""
+    """`fields` are a structured record's values. One that counts needs no reading as prose."""
     found: list[Candidate] = []
     taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
-    for start, word in view.keywords(_TRIGGERS):
+    given_names = view.said & bare_names.FIRST_WORDS
+    triggers = view.said & _TRIGGERS | given_names
+    for start, word in view.keywords(triggers) if triggers else ():
+        if taken[start] == _FIELD[0]:
+            continue
         rules = _RULES.get(word, ())
-        if not taken[start] and word in bare_names.FIRST_WORDS:
+        if word in given_names and not taken[start]:
             rules = (bare_names.given_name, *rules)
         for rule in rules:
             for candidate in rule(view, word, start):
                 found.append(candidate)
                 if candidate.kind == "NAME" and candidate.weight.alone:
-                    taken[candidate.start : candidate.end] = b"\1" * (candidate.end - candidate.start)
+                    taken[candidate.start : candidate.end] = _NAME * (candidate.end - candidate.start)
     found += bare_names.unlisted_names(view, taken)
     if "0" in view.shape:
         found += find_numbers(view, taken)
@@ -110,11 +127,3 @@ def find_places(view: View, context: Context) -> list[Candidate]:
                 if place.weight is CONTEXTUAL and place.rule != "city":
                     read_to = place.end
     return found
-
-
-def _taken_by(fields: list[Candidate], view: View) -> bytearray:
-    taken, sure = bytearray(len(view.text)), sure_starts(fields)
-    for field in fields:
-        if field.weight is SURE or (sure and any_within(sure, field.start, RECORD_REACH)):
-            taken[field.start : field.end] = b"\1" * (field.end - field.start)
-    return taken
