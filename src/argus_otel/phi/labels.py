@@ -132,6 +132,7 @@ ORGANISATIONS = terms("""
 _THINGS = ORGANISATIONS | terms("service product drug plan repo repository file class model test")
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
 _TEMPLATE_MARKS = frozenset("{}<>[]$")
+_CODE_OR_PATH = re.compile(r"[/=]|[a-z](?:Name|Id|Type|Input|Output)$")
 _DESCRIBING = FUNCTION_WORDS - terms("will may an he do to so a i s")
 _PLACEHOLDERS = terms("""
     name string str text unknown redacted required optional value object integer number patient nan null none
@@ -233,7 +234,7 @@ def fits(kind: str, value: str) -> bool:
             plain = (
                 value != "NA"
                 and ("_" not in value or value.istitle())
-                and "/" not in value
+                and not _CODE_OR_PATH.search(value)
                 and (value[:1].isalpha() or value.startswith("??"))
             )
             return plain and len(words) <= 6 and not describes

@@ -12,7 +12,7 @@ _BARE_IDS = ("acct", "account", "claim", "chart", "policy", "encounter", "auth")
 
 
 def column_labels(titles: list[str]) -> list[Label | None]:
-    labels = list(map(label_of_key, titles))
+    labels = [None if title[:1].isdigit() and " " not in title else label_of_key(title) for title in titles]
     of_people = any(label and (label.weight is SURE or label.kind == "NAME") for label in labels)
     for index, title in enumerate(titles):
         if title.lower() in _BARE_PEOPLE or (of_people and title.lower() in _BARE_NAMES):

@@ -150,7 +150,7 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
         name = read_shouted_name(view, gap.end()) or name
     if not name and gap["label"] and cue in _PATIENTS:
         name = read_unusual_name(view, gap.end())
-    if not name:
+    if not name or (gap[0][-1] == "=" and _is_variable(view, name)):
         return []
     parts = [name]
     if (gap["label"] or cue in _PATIENTS) and (given := _given_after_comma(view, name)):
@@ -176,6 +176,15 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
         weight = _after_person(view, cue, start, cued)
     return (
         [Candidate(part.start, part.end, "NAME", weight, f"after_{cue}") for part in parts] if weight else []
+    )
+
+
+def _is_variable(view: View, name: Name) -> bool:
+    """As in a call's `name=param,`."""
+    return (
+        view.text[name.start].islower()
+        and view.text.startswith((",", ")", "._"), name.end)
+        and len(name.words) == 1
     )
 
 

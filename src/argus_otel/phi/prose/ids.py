@@ -84,6 +84,8 @@ def _goes_on(view: View, first: Candidate, start: int, end: int) -> bool:
 
 
 def _id(view: View, start: int, value: str) -> Candidate | None:
+    if value.startswith("0x"):
+        return None
     end = start + len(value)
     digits = view.shape.count("0", start, end)
     label = label_before(

@@ -18,7 +18,7 @@ from argus_otel.phi.prose.cues import EXAMPLE, belongs_to_organisation, is_of_wr
 from argus_otel.phi.view import View
 
 _DOMAIN = re.compile(r"@(?:[a-z0-9-]{1,63}\.){1,6}(?!py\b|png\b|js\b|jpg\b)[a-z]{2,24}\b(?![(:]\w)")
-_MAILBOX = re.compile(r"[a-z0-9](?:[a-z0-9._%+-]|'(?=[a-z]{2,20}[@.\d])(?<=\b[od]'))*$")
+_MAILBOX = re.compile(r"[a-z0-9](?:[a-z0-9._%+-]|'(?=[a-z]{2,20}[@.\d])(?<=\b[od]'))*\Z")
 _ROLE_MAILBOXES = terms("""
     admin appeals billing care claims compliance contact email example foo git hello help helpdesk info mail name
     no-reply noreply office privacy root sales security service support team user username you your
