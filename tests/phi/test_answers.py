@@ -5,8 +5,8 @@ import pytest
 from argus_otel import PHITokenizer, find_phi
 from argus_otel.phi.config import PHIConfig
 from argus_otel.phi.detector import Detector
-from argus_otel.phi.finding import mask
-from argus_otel.phi.pseudonyms import TOKEN, Pseudonyms
+from argus_otel.phi.finding import TOKEN, mask
+from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.screening import Screen
 
 ANSWERS = [
@@ -18,6 +18,7 @@ ANSWERS = [
     ("Your DOB and MRN, please?", "3/14/2001 998877", "[DOB] [MRN]"),
     ("DOB?", "03142001", "[DOB]"),
     ("What is your zip code?", "45402", "[ZIP]"),
+    ("And the zip code on file?", "45402", "[ZIP]"),
     ("What's your phone number?", "6175550142", "[PHONE]"),
     ("What is your name?", "Zed Okonkwo", "[NAME]"),
     ("Who am I speaking with?", "hi, it's zorblat", "hi, it's [NAME]"),
@@ -35,6 +36,8 @@ NO_ANSWERS = [
     ("I found your MRN. How many steps do you walk?", "10000"),
     ("Where is my member ID?", "On form 1095-B."),
 ]
+
+IN_JSON = '[{{"role": "assistant", "content": "{}"}}, {{"role": "user", "content": "{}"}}]'
 
 
 def chat(*turns):
@@ -63,7 +66,9 @@ def test_in_a_chat(question, answer, masked):
 
 
 @CASES
-@pytest.mark.parametrize("layout", ["Agent: {}\nCaller: {}\nAgent: Order 5512", "[agent] {}\r\n[caller] {}"])
+@pytest.mark.parametrize(
+    "layout", ["Agent: {}\nCaller: {}\nAgent: Order 5512", "[agent] {}\r\n[caller] {}", IN_JSON]
+)
 def test_in_a_transcript(question, answer, masked, layout):
     text = layout.format(question, answer)
     assert mask(text, find_phi(text)) == layout.format(question, masked)

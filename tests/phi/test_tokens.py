@@ -7,7 +7,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from argus_otel import PHITokenizer, find_phi
-from argus_otel.phi.pseudonyms import TOKEN, Pseudonyms
+from argus_otel.phi.finding import TOKEN
+from argus_otel.phi.pseudonyms import Pseudonyms
 
 PIECES = [
     "Patient ", "John", "Smith", "Mrs. ", "José García", "Jos\\u00e9 Garc\\u00eda", "MRN: ", "998877", "512-44-9087",
@@ -64,6 +65,12 @@ def test_tokenized_json_parses(document, ensure_ascii):
     tokenized = tokenizer.tokenize(text)
     assert json.loads(tokenized).keys() == document.keys()
     assert tokenizer.rehydrate(tokenized) == text
+
+
+def test_what_a_token_brings_to_light_is_tokenized_too():
+    text, table = "j@x.org3/14/1980", Pseudonyms(b"key")
+    assert find_phi(table.tokenize(text, find_phi(text)))
+    assert not find_phi(table.tokenize_all(text, find_phi(text), find_phi))
 
 
 def test_a_token_is_the_keyed_hash_of_kind_and_value():

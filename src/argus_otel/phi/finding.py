@@ -1,6 +1,5 @@
 """What a detector reports, and the edits that hide it."""
 
-import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
@@ -8,20 +7,12 @@ from itertools import chain
 from operator import itemgetter
 from typing import Literal, NamedTuple
 
+from argus_otel.phi.json_numbers import NUMBER, json_numbers
+
 Confidence = Literal["high", "low"]
 
 KIND = "[A-Z][A-Z0-9_]{0,31}"
 TOKEN = re.compile(rf"\[{KIND}_TOKEN_[0-9A-F]{{16}}\]")
-
-# A run of JSON numbers after a key, a string or an opening bracket. Group 1 is the quote at that depth,
-# for JSON up to four strings deep.
-_CLOSING_QUOTE = r'(?<![\\\[])(?<!"[:,])(?<!"[:,] )(\\{0,15}+")'
-_JSON_NUMBERS = re.compile(
-    rf"(?:{_CLOSING_QUOTE}\s*+[:,]|\A\s*+\[|[}}\]],)(?:[\s\d\[\].,+eE-]|\\++[nrt]|null|true|false)++"
-)
-_NUMBER = re.compile(r"-?\d[\d.]*+(?:[eE][+-]?\d+)?+")
-_STRING_OR_NUMBER = re.compile(rf'"(?:[^"\\]++|\\.)*+"|({_NUMBER.pattern})')
-_AFTER_VALUE = re.compile(r"(?:\s|\\++[nrt])*+[,}\]]")
 _START = itemgetter(0)
 
 
@@ -75,8 +66,8 @@ def cut(text: str, findings: Iterable[Finding]) -> Iterator[tuple[str, str, str,
     `quote` is what a replacement needs around it where the value is a bare JSON number.
     """
     findings = merge(findings)
-    numeric = any(_NUMBER.fullmatch(text, finding.start, finding.end) for finding in findings)
-    numbers = _json_numbers(text) if numeric else []
+    numeric = any(NUMBER.fullmatch(text, finding.start, finding.end) for finding in findings)
+    numbers = json_numbers(text) if numeric else []
     done = 0
     for start, end, kind, _, _ in findings:
         quote = ""
@@ -88,32 +79,3 @@ def cut(text: str, findings: Iterable[Finding]) -> Iterator[tuple[str, str, str,
             yield text[done:start], text[start:end], kind, quote
             done = end
     yield text[done:], "", "", ""
-
-
-def _json_numbers(text: str) -> list[tuple[int, int, str]]:
-    """A whole JSON text shows exactly which numbers are outside its strings. For others, their neighbours tell."""
-    numbers = _likely_json_numbers(text)
-    if not _is_json(text):
-        return numbers
-    outer = {token.span() for token in _STRING_OR_NUMBER.finditer(text) if token[1]}
-    inner = [number for number in numbers if number[2] != '"' and number[:2] not in outer]
-    return sorted([*inner, *((start, end, '"') for start, end in outer)])
-
-
-def _is_json(text: str) -> bool:
-    try:
-        return isinstance(json.loads(text, strict=False, parse_int=str), dict | list)
-    except (ValueError, RecursionError):
-        return False
-
-
-def _likely_json_numbers(text: str) -> list[tuple[int, int, str]]:
-    numbers = []
-    quote = '"' if text.lstrip().startswith("[") else ""
-    for run in _JSON_NUMBERS.finditer(text):
-        if run[1]:  # of the backslashes, 0, 1, 3, 7 or 15 escape the quote, and the rest end the string
-            quote = run[1][-(len(run[1]) & -len(run[1])) :]
-        for number in _NUMBER.finditer(text, run.start(), run.end()):
-            if quote and _AFTER_VALUE.match(text, number.end()):
-                numbers.append((number.start(), number.end(), quote))
-    return numbers

@@ -6,8 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from argus_otel.phi.finding import TOKEN as TOKEN
-from argus_otel.phi.finding import Finding, cut
+from argus_otel.phi.finding import TOKEN, Finding, cut
 
 _ENTRY_BYTES = 200  # two str headers and a dict slot
 

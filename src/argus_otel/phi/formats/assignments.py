@@ -8,14 +8,14 @@ from string import ascii_letters, digits
 from argus_otel.phi.context import Candidate
 from argus_otel.phi.formats.records import Key, Record, find_in_record, key_of, record_under
 from argus_otel.phi.labels import MAX_KEY_CHARS
-from argus_otel.phi.prose.name_words import describe
+from argus_otel.phi.prose.names.words import describe
 from argus_otel.phi.view import View
 
 _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"""
 # Code assigns variables, with spaces around the sign.
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
 _ASSIGNED = re.compile(rf"=(?: ?{_VALUE}|{_BARE})")
-_LIKE = re.compile(rf" i?like {_VALUE}")
+_LIKE = re.compile(rf" i?like (?!..?.?%){_VALUE}")
 _KEY_CHARACTERS = f"{ascii_letters}{digits}_"
 _OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
 _OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")

@@ -7,9 +7,9 @@ from itertools import pairwise
 from argus_otel.phi.context import LIKELY, PERSONAL, Candidate
 from argus_otel.phi.formats.columns import in_cell
 from argus_otel.phi.labels import Label
-from argus_otel.phi.prose.name_context import names_a_thing
-from argus_otel.phi.prose.name_reader import read_name
-from argus_otel.phi.prose.name_words import Word, describe
+from argus_otel.phi.prose.names.reader import read_name
+from argus_otel.phi.prose.names.surroundings import names_a_thing
+from argus_otel.phi.prose.names.words import Word, describe
 from argus_otel.phi.prose.vocabulary import REGIONS
 from argus_otel.phi.view import View
 

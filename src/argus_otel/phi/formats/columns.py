@@ -34,4 +34,5 @@ def _fits(kind: str, value: str) -> bool:
     """A column of people may hold their ids. A form that lists its labels downwards is no such column."""
     if kind != "NAME":
         return fits(kind, value)
-    return (fits(kind, value) and not (" " in value and label_of(key_words(value)))) or fits("MRN", value)
+    is_label = " " in value and label_of(key_words(value.replace("#", "no")))
+    return (fits(kind, value) and not is_label) or fits("MRN", value)

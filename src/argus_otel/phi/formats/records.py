@@ -16,7 +16,7 @@ from argus_otel.phi.labels import (
     label_of_key,
 )
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.name_reader import read_name, read_unusual_name
+from argus_otel.phi.prose.names.reader import read_name, read_unusual_name
 from argus_otel.phi.view import View
 
 # Keys that mean something only under a parent key, as in FHIR's data types.

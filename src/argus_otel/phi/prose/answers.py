@@ -12,8 +12,8 @@ from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose import spoken
 from argus_otel.phi.prose.cues import CODE, EXAMPLE
 from argus_otel.phi.prose.ids import QUANTITY
-from argus_otel.phi.prose.name_context import names_a_thing
-from argus_otel.phi.prose.name_reader import read_name
+from argus_otel.phi.prose.names.reader import read_name
+from argus_otel.phi.prose.names.surroundings import names_a_thing
 from argus_otel.phi.prose.numbers import TOLL_FREE, digits_of
 from argus_otel.phi.view import View, words_of
 
@@ -25,14 +25,18 @@ ASKED_WORDS = terms(
 
 _REQUESTS = terms("please need provide enter confirm verify give tell share send spell type what")
 _OWNERS = PATIENT_ROLES | terms("your his her their child son daughter")
+_KEPT_IN = ("file", "account")  # "your zip code", or "the zip code on file"
 _SENTENCE = re.compile(r"(?:[^.?!]|(?<=\d)\.|\.(?![ \n])|[.?](?=\s+(?:[-*]|1\.) ))+[.?!]?")
 _ASKS = re.compile(r"\?|:\s*$")
 _WANTS_HELP = re.compile(r"what(?: is|'s) an? |\b(?:why|how|where|my)\b")
 _ASKS_WHO = re.compile(r"whom? (?:am i|i'm|i am) (?:speaking|talking|chatting)")
-_ENDS_QUESTION = re.compile(r"[^\n\d\0?]{0,120}+(?:\?|(?<=\.)(?=\n)|(?<=\.\r))[\s*]{0,8}+")
+_ENDS_QUESTION = re.compile(
+    r'(?:[^\n\d\0?"]|(?<!\.)"){0,120}+(?:\?|(?<=\.)(?=\n|"\s*\})|(?<=\.\r))[\s*]{0,8}+'
+)
 _SPEAKER = re.compile(
     r"(?:[\[(]?\d\d?:[\d:]{2,5}[\])]? )?(?:\[[\w ]{1,24}\]:?|\**[a-z][a-z_ .]{0,24}\d?:\**)\s*"
 )
+_JSON_SPEAKER = re.compile(r"""["']\s*+\},\s*+\{\s*+["']\w++["']: ?["']\w++["'],\s*+["']\w++["']: ?(["'])""")
 _NUMBER = re.compile(r"(?<![\w$.,/:-])(?:[a-z]{1,5}-?)?\d[a-z\d]*+(?:[ ./-]\d++\b(?![/:]| ?y)|-[a-z\d]++)*+")
 _FILLERS = "sure yes yeah ok okay hi hello um uh oh and it's its it is this i'm i am my name name's that's"
 _CLAUSE = re.compile(
@@ -69,12 +73,12 @@ def _labels_in(words: list[str]) -> Iterator[Label]:
         elif may_end_label(word) and (label := label_of(words[max(0, index - 4) : index + 1])):
             if label.weight.alone:
                 yield label
-            elif not _OWNERS.isdisjoint(words[max(0, index - 3) : index]):  # "your zip code"
+            elif not _OWNERS.isdisjoint(words[max(0, index - 3) : index]) or words[-1] in _KEPT_IN:
                 yield Label(label.kind, HIGH_IN_CASE)
 
 
 def find_in_transcript(view: View, found: list[Candidate]) -> Iterator[Candidate]:
-    """The view's keywords must include `ASKED_WORDS`. An answer ends with its line."""
+    """The view's keywords must include `ASKED_WORDS`."""
     done = 0
     in_order: list[Candidate] = []
     for start, _ in view.keywords(ASKED_WORDS):
@@ -82,14 +86,22 @@ def find_in_transcript(view: View, found: list[Candidate]) -> Iterator[Candidate
             done = question.end()
             line = view.before(start, 120).rpartition("\n")[2] + question[0]
             if ("?" in line or "please" in line) and (labels := asked_for(line)):
-                speaker = _SPEAKER.match(view.lower, done)
-                first = speaker.end() if speaker else done
-                end = first + len(view.lower[first : first + REACH].partition("\n")[0])
+                first, end = _next_turn(view, done)
                 in_order = in_order or sorted(found, key=_START)
                 within = in_order[
                     bisect_left(in_order, first, key=_START) : bisect_left(in_order, end, key=_START)
                 ]
                 yield from find_in_answer(view, first, end, labels, within)
+
+
+def _next_turn(view: View, position: int) -> tuple[int, int]:
+    """What the next speaker says: the rest of a line, or the content of a message in JSON."""
+    in_json = _JSON_SPEAKER.match(view.lower, position)
+    speaker = in_json or _SPEAKER.match(view.lower, position)
+    start = speaker.end() if speaker else position
+    return start, start + len(
+        view.lower[start : start + REACH].partition(f"{in_json[1]}}}" if in_json else "\n")[0]
+    )
 
 
 def find_in_answer(

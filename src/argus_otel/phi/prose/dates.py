@@ -42,7 +42,10 @@ _AFTER_MONTH = re.compile(
 )
 _BEFORE_MONTH = re.compile(rf"\b(?:{_DAY}(?:st|nd|rd|th)?(?: of |[ /-])?|{_SPOKEN_DAY} of )$")
 _SHORT_YEAR = re.compile(r"[/-]\d\d(?:\d\d)?\b")
-_TIME_CUE = re.compile(r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discharged|seen|by|in):? $")
+_TIME_CUE = re.compile(
+    r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discharged|seen|by|in"
+    r"|stay|(?:appt|appointment)(?: to)?):? $"
+)
 _FRACTION = re.compile(
     r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)"
 )

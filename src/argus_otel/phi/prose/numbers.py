@@ -89,11 +89,15 @@ def any_of(shapes: dict[str, Shape]) -> str:
     return "|".join(f"(?P<{name}>{shape.pattern})" for name, shape in shapes.items())
 
 
-_NUMBER_RUN = re.compile(r"0(?<![0aA]0)(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{10,19})")
-# Text from a PDF runs a number into the next word, as in "03/14/1980MRN".
-_RUN_ON = r"(?=[a-z]{3})(?:(?<=[/-]\d\d[/-]\d{4})|(?<=/\d/\d{4})|(?<=-\d{3}-\d{4}))"
+# Text from a PDF runs a number into the words beside it, as in "Smith03/14/1980MRN".
+_AFTER_WORD = r"(?<=[a-z]{3})(?=\d{3}-\d\d\d?-\d{4}|\d\d?/\d\d?/\d{4})"
+_BEFORE_WORD = r"(?=[a-z]{3})(?:(?<=[/-]\d\d[/-]\d{4})|(?<=/\d/\d{4})|(?<=-\d{3}-\d{4}))"
+_NUMBER_RUN = re.compile(
+    r"0(?<!00)(?:(?<![aA]0)|(?=00-000?-0000|0?/00?/0000))(?:0{0,11}+[ ()./-]{1,2}0[0 ()./-]{0,80}|0{10,19})"
+)
 _NUMBER = re.compile(
-    rf"(?=[\d(+])(?<![a-z\d$])(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})(?:(?![^\Wt_]|t\D|[.-]\d)|{_RUN_ON})"
+    rf"(?=[\d(+])(?:(?<![a-z\d$])|{_AFTER_WORD})(?<!\d[.-])(?:{any_of(NUMBER_SHAPES)})"
+    rf"(?:(?![^\Wt_]|t\D|[.-]\d)|{_BEFORE_WORD})"
 )
 _IN_LONGER_NAME = re.compile(r"(?<=_)|(?<=[a-z][.-])(?<!dob.)")
 _USUAL_CARD = re.compile(r"(?:4\d|5[1-5]|60|65)\d{14}|3[47]\d{13}|\d{4}[ -].*")
@@ -126,6 +130,8 @@ def _shaped(view: View, match: re.Match[str]) -> Candidate | None:
     unmistakable = rule in ("ssn", "phone")  # "export_512-44-9087.pdf" counts; "gpt-4o-2024-08-06" does not
     if not unmistakable and _IN_LONGER_NAME.match(view.lower, start):
         return None
+    if view.shape.endswith("A", 0, start) and match[0][0].isdigit() and not label_before(view, start):
+        return None  # "SKU123-456-7890"
     if kind == "DATE":
         return date_at(view, start, end)
     if rule == "card" and not _USUAL_CARD.fullmatch(match[0]) and not CARD.before(view, start):

@@ -7,7 +7,7 @@ from argus_otel.phi.context import CONTEXTUAL, IN_RECORD, Candidate, Evidence, W
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import is_insurer
 from argus_otel.phi.prose.dates import MONTHS
-from argus_otel.phi.prose.name_words import describe
+from argus_otel.phi.prose.names.words import describe
 from argus_otel.phi.prose.vocabulary import (
     CITIES,
     EVERYDAY,
@@ -245,7 +245,8 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
             if lacks_capital and word not in FACILITY_HEADS and word not in ("office", "facility", "med"):
                 break
             end, pending = word_end, 0
-            headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
+            opens_name = word == "memorial" and position == start and view.shape.startswith(" A", word_end)
+            headed |= (word in FACILITY_HEADS or word in ("general", "university", "med")) and not opens_name
         elif word in _LINKS and position > start and not (headed and word != "of"):
             pending += 1
         elif lacks_capital or word in _ENDS_PLACE or (stem in JARGON and not pending and end > start):

@@ -14,18 +14,9 @@ from argus_otel.phi.context import (
     Context,
     any_within,
 )
-from argus_otel.phi.prose import (
-    addresses,
-    answers,
-    bare_names,
-    cued_names,
-    cues,
-    dates,
-    internet,
-    places,
-    spoken,
-)
+from argus_otel.phi.prose import addresses, answers, cues, dates, internet, places, spoken
 from argus_otel.phi.prose.ids import find_ids
+from argus_otel.phi.prose.names import bare, cue_after, cue_before, titles
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View
 
@@ -33,7 +24,6 @@ Rule = Callable[[View, str, int], list[Candidate]]
 
 _ZIP_OR_DICTATED = re.compile("0(?:0000|[ -]0[ -][0A][ -])")
 _NAME, _FIELD = b"\1", b"\2"  # what has taken a character
-_SPELLED = re.compile("-A-A")
 
 
 def _by_word(*triggers: tuple[Iterable[str], Rule]) -> dict[str, tuple[Rule, ...]]:
@@ -44,10 +34,10 @@ def _by_word(*triggers: tuple[Iterable[str], Rule]) -> dict[str, tuple[Rule, ...
 
 
 _RULES = _by_word(
-    (lexicon.TITLES, cued_names.titled_name),
-    (cued_names.CUES_BEFORE, cued_names.name_after),
-    (cued_names.CUES_AFTER, cued_names.name_before),
-    (cued_names.SEXES, cued_names.name_before_age_and_sex),
+    (lexicon.TITLES, titles.titled_name),
+    (cue_before.CUES, cue_before.name_after),
+    (cue_after.CUES, cue_after.name_before),
+    (cue_after.SEXES, cue_after.name_before_age_and_sex),
     (dates.MONTHS, dates.written_date),
     (dates.CONSTRUCTORS, dates.constructed_date),
     (dates.BIRTH_WORDS, dates.loose_birth_date),
@@ -67,47 +57,35 @@ _PLACE_RULES = _by_word(
 )
 PLACE_WORDS = frozenset(_PLACE_RULES)
 _TRIGGERS = frozenset(_RULES)
-KEYWORDS = _TRIGGERS.union(PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"])
+KEYWORDS = _TRIGGERS.union(bare.FIRST_WORDS, PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"])
 """The words that set off a rule, say what a value after them is, or speak of a patient."""
-
-
-def _taken_by(fields: list[Candidate], view: View) -> bytearray:
-    """A record's sure fields, and the others within its reach."""
-    taken = bytearray(len(view.text))
-    sure = sorted(
-        [field.start for field in fields if field.weight is SURE and field.kind not in IN_SIGNATURES]
-    )
-    for field in fields:
-        if field.weight is SURE or any_within(sure, field.start, RECORD_REACH):
-            taken[field.start : field.end] = _FIELD * (field.end - field.start)
-    return taken
 
 
 def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
     """`fields` are a structured record's values. One that counts needs no reading as prose."""
     found: list[Candidate] = []
     taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
-    given_names = view.said & bare_names.FIRST_WORDS
+    given_names = view.said & bare.FIRST_WORDS
     triggers = view.said & _TRIGGERS | given_names
     for start, word in view.keywords(triggers) if triggers else ():
         if taken[start] == _FIELD[0]:
             continue
         rules = _RULES.get(word, ())
         if word in given_names and not taken[start]:
-            rules = (bare_names.given_name, *rules)
+            rules = (bare.given_name, *rules)
         for rule in rules:
             for candidate in rule(view, word, start):
                 found.append(candidate)
                 if candidate.kind == "NAME" and candidate.weight.alone:
                     taken[candidate.start : candidate.end] = _NAME * (candidate.end - candidate.start)
-    found += bare_names.unlisted_names(view, taken)
+    found += bare.unlisted_names(view, taken)
     if "0" in view.shape:
         found += find_numbers(view, taken)
         found += find_ids(view, taken)
         if _ZIP_OR_DICTATED.search(view.shape):
             found += addresses.find_zip_codes(view)
             found += spoken.find_spaced_digits(view)
-    if "-" in view.text and _SPELLED.search(view.shape):
+    if "-" in view.text:
         found += spoken.find_spelled_names(view)
     if "@" in view.text:
         found += internet.find_emails(view)
@@ -127,3 +105,15 @@ def find_places(view: View, context: Context) -> list[Candidate]:
                 if place.weight is CONTEXTUAL and place.rule != "city":
                     read_to = place.end
     return found
+
+
+def _taken_by(fields: list[Candidate], view: View) -> bytearray:
+    """A record's sure fields, and the others within its reach."""
+    taken = bytearray(len(view.text))
+    sure = sorted(
+        [field.start for field in fields if field.weight is SURE and field.kind not in IN_SIGNATURES]
+    )
+    for field in fields:
+        if field.weight is SURE or any_within(sure, field.start, RECORD_REACH):
+            taken[field.start : field.end] = _FIELD * (field.end - field.start)
+    return taken

@@ -26,7 +26,7 @@ _MAILBOX = re.compile(
 )
 _ONE_BY_ONE = re.compile(r"0(?<![\w.]0)(?:[ -][0A]\b(?![.,]0)){3,24}")
 _LETTERS_FIRST = re.compile(r"(?:\bA[ -]){1,5}$")
-_SPELLED = re.compile(r"-(?<=\bA-)A(?:-A){2,24}\b")
+_SPELLED = re.compile(r"-A-A(?<=\bA-A-A)(?:-A){1,24}\b")
 _PHONE_DIGITS = 9  # as many as a phone number or an SSN, which need no label
 
 
@@ -52,10 +52,12 @@ def find_spaced_digits(view: View) -> Iterator[Candidate]:
         yield from _weighed(view, (letters or run).start(), run.end(), digits, is_sure=False)
 
 
-def find_spelled_names(view: View) -> Iterator[Candidate]:
-    for run in _SPELLED.finditer(view.shape):
-        if view.lower[run.start() - 1 : run.end() : 2] not in ascii_lowercase:
-            yield Candidate(run.start() - 1, run.end(), "NAME", IN_RECORD, RULE)
+def find_spelled_names(view: View) -> list[Candidate]:
+    return [
+        Candidate(run.start() - 1, run.end(), "NAME", IN_RECORD, RULE)
+        for run in _SPELLED.finditer(view.shape)
+        if view.lower[run.start() - 1 : run.end() : 2] not in ascii_lowercase
+    ]
 
 
 def _weighed(view: View, start: int, end: int, digits: str, is_sure: bool) -> list[Candidate]:

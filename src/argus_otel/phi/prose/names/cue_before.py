@@ -1,13 +1,10 @@
-"""Names that a title, a label or the words after them point out. They need be in no list."""
+"""Names that a label, a relation or a greeting before them points out. They need be in no list."""
 
 import re
-from collections.abc import Iterator
 
 from msgspec import Struct
 
-from argus_otel.phi import lexicon
 from argus_otel.phi.context import (
-    AGE_PHRASE,
     CONTEXTUAL,
     HIGH_IN_CASE,
     IN_RECORD,
@@ -16,30 +13,25 @@ from argus_otel.phi.context import (
     PERSONAL,
     SURE,
     Candidate,
-    Evidence,
     Weight,
 )
 from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, fits, key_words
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import EXAMPLE, MARKUP
-from argus_otel.phi.prose.name_context import (
-    ends_phrase,
-    is_cared_for,
-    names_a_thing,
-    unless_provider,
-    with_surname_first,
-)
-from argus_otel.phi.prose.name_reader import (
-    NOT_IN_LOWER_CASE,
+from argus_otel.phi.prose.names.reader import (
     Name,
     is_listed,
     read_name,
     read_shouted_name,
     read_unusual_name,
 )
+from argus_otel.phi.prose.names.surroundings import (
+    ends_phrase,
+    names_a_thing,
+)
 from argus_otel.phi.view import View
 
-_PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
+PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
 _PEOPLE = terms("""
     male female man woman boy girl child infant gentleman lady client resident wife husband spouse partner son
     daughter mother father mom dad brother sister aunt uncle grandmother grandfather grandson granddaughter niece
@@ -49,18 +41,7 @@ _GREETINGS = terms("hi hey hello dear thanks morning afternoon bye sincerely reg
 _ANYTHINGS_LABELS = terms("name named called")
 _NAME_LABELS = _ANYTHINGS_LABELS | terms("patientname firstname lastname fullname membername surname")
 _SIGNERS = PROVIDER_ROLES | terms("signed dictated reviewed transcribed cc attn re")
-CUES_BEFORE = _PATIENTS | _PEOPLE | _GREETINGS | _NAME_LABELS | _SIGNERS
-
-_ID_CUES, _CREDENTIALS = terms("dob mrn"), terms("md rn np phd")
-CUES_AFTER = terms("old yo y yom yof") | _ID_CUES | _CREDENTIALS
-SEXES = terms("m f")
-
-_SPELLED_TITLES = terms("miss doctor nurse professor mister")
-_PROVIDER_TITLES = terms("dr drs doctor prof professor nurse")
-_AFTER_TITLE = re.compile(r" ?\. ?| ")
-_NOT_A_TITLE = re.compile(r"(?:\d ?|\b(?:of|has|have|severe|mild|moderate|remitting|progressive|cardiac) )$")
-_TITLED = Weight("low", "high", Evidence.CARE)
-_TITLED_WITH_AGE = Weight("low", "high", Evidence.PERSON)
+CUES = PATIENTS | _PEOPLE | _GREETINGS | _NAME_LABELS | _SIGNERS
 
 _AFTER_CUE = re.compile(
     r"(?:'s)?(?P<by> by)?"
@@ -75,16 +56,7 @@ _ADVERBS = (" how ", " very ", " super ", " extremely ")  # "I loved how patient
 _COMMA = re.compile(r", ?")
 _SPOKEN_TO = re.compile(r" (?:how|good|nice|so|it|i|what)\b")
 
-_AGE_GAP = re.compile(
-    r"(?:, |: | , | is | was | who is | - | )\(?(?:an? |)(?:(?:very |)(?:pleasant|healthy) |)"
-    r"\d{1,3} ?-? ?(?:[a-z]{1,6}[ -]{1,2})?$"
-)
-_PLAIN_GAP = re.compile(r"(?:,? |,? ?\(| [|-] |\s{2,8})(?:with )?$")
-_BEFORE_SEX = re.compile(r"(?:, | \(| is an? | )\d\d ?$")
-_AFTER_SEX = re.compile(r"[,;)]| (?:with|w/|s/p|h/o|p/w|hx|pmh|admitted|here)")
 _IN_FORM = re.compile(r"\n\W{0,8}(?:dob|date of birth|birth ?date|mrn|ssn|age|sex|gender|member id)\b")
-_WORD_START = re.compile(r"[a-z](?<![\w'-].)[a-z]*+")
-_NOT_LAST_IN_NAME = (lexicon.FUNCTION_WORDS - terms("may will s")) | _PATIENTS
 
 
 class _Cued(Struct, gc=False):
@@ -99,61 +71,22 @@ class _Cued(Struct, gc=False):
     """It holds words that no dictionary does."""
 
 
-def titled_name(view: View, title: str, start: int) -> list[Candidate]:
-    """As in "Mrs. Okafor". The title is included: it tells sex or role, which a token should hide too."""
-    gap = _AFTER_TITLE.match(view.lower, start + len(title))
-    if not gap or ("." in gap[0] and title in _SPELLED_TITLES):
-        return []
-    dotted = "." in gap[0] or title == "mrs"
-    trusted = title not in _SPELLED_TITLES and view.shape.startswith("Aa", start)
-    name = read_name(view, gap.end(), trusted)
-    if not name:
-        if trusted and view.shape.startswith("A.", gap.end()):
-            return [Candidate(start, gap.end() + 1, "NAME", CONTEXTUAL, "title")]
-        return []
-    first = name.words[0]
-    if trusted and name.capitalised:
-        is_name = dotted or first.listed or not first.ordinary
-    elif title in ("ms", "mr") and _is_diagnosis_or_unit(view, start, name):
-        is_name = False
-    elif first.common:
-        is_name = dotted or first.distinct or name.capitalised
-    else:
-        is_name = first.initial or (first.distinct and (dotted or first.listed))
-    if not is_name:
-        return []
-    if title in _PROVIDER_TITLES:
-        weight = LIKELY
-    elif is_cared_for(view, name):
-        weight = SURE
-    else:  # "Mr. Reed is a 19-year-old"
-        weight = _TITLED_WITH_AGE if AGE_PHRASE.search(view.lower, name.end, name.end + 24) else _TITLED
-    return [Candidate(start, name.end, "NAME", weight, "title")]
-
-
-def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
-    """As in "history of ms", "severe MR. Walker use is new" and "20 ms"."""
-    return (name.capitalised and view.text[start].isupper()) or bool(
-        _NOT_A_TITLE.search(view.before(start, 14))
-    )
-
-
 def name_after(view: View, cue: str, start: int) -> list[Candidate]:
     """As in "Patient: Okafor, Ada", "a 54-year-old male, Tom Reed" and "hi Martha"."""
     gap = _AFTER_CUE.match(view.lower, start + len(cue))
-    if not gap or (gap["by"] and cue in _PATIENTS):  # "insured by" names the insurer
+    if not gap or (gap["by"] and cue in PATIENTS):  # "insured by" names the insurer
         return []
     declared = cue in _NAME_LABELS and bool(gap["label"] or gap["is"] or cue == "named")
     declared |= _is_newborn(view, cue, start)
     name = read_name(view, gap.end(), trusted=declared)
-    if gap["label"] and not (name and name.is_listed) and (declared or cue in _PATIENTS):
+    if gap["label"] and not (name and name.is_listed) and (declared or cue in PATIENTS):
         name = read_shouted_name(view, gap.end()) or name
-    if not name and gap["label"] and cue in _PATIENTS:
+    if not name and gap["label"] and cue in PATIENTS:
         name = read_unusual_name(view, gap.end())
     if not name or (gap[0][-1] == "=" and _is_variable(view, name)):
         return []
     parts = [name]
-    if (gap["label"] or cue in _PATIENTS) and (given := _given_after_comma(view, name)):
+    if (gap["label"] or cue in PATIENTS) and (given := _given_after_comma(view, name)):
         words = given.words + name.words
         whole = Name(name.start, given.end, words, name.capitalised, is_listed(words, name.capitalised))
         parts, name = [whole] if given.start > name.end + 1 else [name, given], whole
@@ -252,60 +185,10 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
         return PERSONAL
     if cue == "patient" and len(cued.name.words) == 1 and view.lower.endswith(_ADVERBS, 0, start):
         return LIKELY
-    if cue in _PATIENTS and not EXAMPLE.before(view, start):
+    if cue in PATIENTS and not EXAMPLE.before(view, start):
         return (
             SURE if cued.labelled or (cue in ("patient", "pt") and (cued.listed or capitalised)) else PERSONAL
         )
     if cued.listed or _is_newborn(view, cue, start):
         return PERSONAL
     return ONLY_IN_CASE if capitalised else CONTEXTUAL
-
-
-def name_before(view: View, cue: str, start: int) -> list[Candidate]:
-    """As in "Ada Okafor is a 54-year-old", "Ada Okafor (DOB" and "Ada Okafor, MD"."""
-    before = view.before(start, 44)
-    weight = SURE if cue in _ID_CUES else LIKELY if cue in _CREDENTIALS else HIGH_IN_CASE
-    after_number = "0" in view.shape[max(0, start - 12) : start]
-    gap = _AGE_GAP.search(before) if after_number else None
-    if not gap and weight is not HIGH_IN_CASE:
-        gap = _PLAIN_GAP.search(before, max(0, len(before) - 13))
-    if not gap or before[: gap.start()].rpartition(" ")[2] in _NOT_LAST_IN_NAME:
-        return []
-    end = start - len(gap[0])
-    if weight is HIGH_IN_CASE and not AGE_PHRASE.search(view.lower, end, start + 12):
-        return []
-    for name in _names_ending_at(view, end):
-        first, introduced = name.words[0], " is " in gap[0]
-        if (
-            name.is_listed
-            or (first.distinct and len(name.words) > 1)
-            or (introduced and (first.distinct or first.given))
-        ):
-            candidate = Candidate(
-                name.start, name.end, "NAME", unless_provider(view, name, weight), f"before_{cue}"
-            )
-            return [candidate, *with_surname_first(view, name, weight)]
-    return []
-
-
-def name_before_age_and_sex(view: View, sex: str, start: int) -> list[Candidate]:
-    """As a ward's list has it: "Okafor, 69M". Money and temperatures are written so too."""
-    if not (view.shape.startswith("A", start) and (gap := _BEFORE_SEX.search(view.lower, start - 10, start))):
-        return []
-    for name in _names_ending_at(view, gap.start()):
-        first, last = name.words[0], name.words[-1]
-        set_off = gap[0][0] == "," and _AFTER_SEX.match(view.lower, start + 1)
-        is_rare = name.capitalised and first.distinct and (set_off or (last is not first and last.surname))
-        if name.is_listed or (is_rare and not view.lower.startswith("foley", name.start)):  # "Foley, 16F"
-            return [Candidate(name.start, name.end, "NAME", PERSONAL, "before_age_and_sex")]
-    return []
-
-
-def _names_ending_at(view: View, end: int) -> Iterator[Name]:
-    """The longest first."""
-    if view.text[max(0, end - 24) : end].rpartition(" ")[2] in NOT_IN_LOWER_CASE:
-        return
-    line = view.before(end, 50).rpartition("\n")[2]
-    for word in list(_WORD_START.finditer(view.lower, end - len(line), end))[-4:]:
-        if (name := read_name(view, word.start())) and name.end >= end - 1:
-            yield name

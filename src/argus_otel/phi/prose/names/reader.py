@@ -6,7 +6,7 @@ from string import ascii_lowercase
 from msgspec import Struct
 
 from argus_otel.phi import lexicon
-from argus_otel.phi.prose.name_words import INITIAL, Word, describe, described
+from argus_otel.phi.prose.names.words import INITIAL, Word, describe, described
 from argus_otel.phi.prose.vocabulary import COMMON, EVERYDAY
 from argus_otel.phi.view import View
 

@@ -6,8 +6,8 @@ from argus_otel.phi import lexicon
 from argus_otel.phi.context import CONTEXTUAL, LIKELY, SURE, Candidate, Weight
 from argus_otel.phi.labels import PROVIDER_ROLES
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.prose.name_reader import Name
-from argus_otel.phi.prose.name_words import describe
+from argus_otel.phi.prose.names.reader import Name
+from argus_otel.phi.prose.names.words import describe
 from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGIONS
 from argus_otel.phi.view import View
 

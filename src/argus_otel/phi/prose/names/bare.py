@@ -16,7 +16,8 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.cues import EXAMPLE, is_insurer
-from argus_otel.phi.prose.name_context import (
+from argus_otel.phi.prose.names.reader import Name, read_name
+from argus_otel.phi.prose.names.surroundings import (
     ends_phrase,
     is_cared_for,
     is_part_of_more,
@@ -24,8 +25,7 @@ from argus_otel.phi.prose.name_context import (
     unless_provider,
     with_surname_first,
 )
-from argus_otel.phi.prose.name_reader import Name, read_name
-from argus_otel.phi.prose.name_words import describe
+from argus_otel.phi.prose.names.words import describe
 from argus_otel.phi.prose.vocabulary import (
     COMMON,
     EVERYDAY,
