@@ -29,9 +29,7 @@ def stops(stack, broker, workers):
 
 
 def dies(stack, broker, workers):
-    worker = workers.pop()
-    worker.server.kill()
-    worker.collector.kill()
+    workers.pop().kill()
 
 
 def trial(folder: Path, change) -> dict:
@@ -51,7 +49,7 @@ def trial(folder: Path, change) -> dict:
                 worker.stop()
             time.sleep(5)
             partial = stack.value('sum(argus_runs_total{argus_run_cost_basis="partial"})')
-            lost = stack.value("sum(argus_serve_held and argus_serve_running == 1)")
+            lost = stack.value("sum(argus_serve_held and on (instance) argus_serve_running == 1)")
             return recorded_figures(stack) | {"partial": partial, "lost": lost}
 
 

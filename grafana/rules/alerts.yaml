@@ -116,8 +116,8 @@ groups:
       - alert: ArgusWorkerLost
         expr: |
           sum by (job, instance) (
-            last_over_time(argus_serve_held[1h])
-            and (last_over_time(argus_serve_running[1h]) == 1 unless argus_serve_running)
+            (last_over_time(argus_serve_held[1h]) unless argus_serve_held)
+            and on (job, instance) (last_over_time(argus_serve_running[1h]) == 1 unless argus_serve_running)
           )
         for: 5m
         labels:

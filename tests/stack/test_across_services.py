@@ -4,6 +4,7 @@ import pytest
 
 from tests.stack.figures import assert_prometheus_agrees, report_of_aria
 from tests.stack.programs import ARIA_CONFIG, Programs, Stack, wait_for
+from tests.stack.test_files import ALERTS
 from tests.stack.workers import Worker, create_topic, start_broker
 
 pytestmark = pytest.mark.stack
@@ -31,9 +32,11 @@ def test_two_workers_give_the_figures_of_one_process(tmp_path):
             counting = {labels["instance"] for labels, _ in stack.query('argus_runs_total{job="aria"}')}
             assert counting == {"first", "second"}
 
-            # What ArgusWorkerLost reads.
             workers[0].stop()
-            for name in ("argus_serve_running", "argus_serve_held"):
-                stopped = f'{name}{{instance="first", argus_started!=""}}'
-                wait_for("its last export", lambda stopped=stopped: stack.value(stopped) == 0)
-            assert stack.value('argus_serve_running{instance="second"}') == 1
+            workers[1].kill()
+            wait_for("a clean stop", lambda: stack.value('argus_serve_running{instance="first"}') == 0)
+            stack.gateway.terminate()  # so that it forgets both workers now, and not in 15 minutes
+            stack.gateway.wait()
+            (alert,) = [rule for rule in ALERTS if rule["alert"] == "ArgusWorkerLost"]
+            lost = wait_for("the alert's condition", lambda: stack.query(alert["expr"]))
+            assert [labels["instance"] for labels, _ in lost] == ["second"]

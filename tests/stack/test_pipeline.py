@@ -62,7 +62,7 @@ def test_no_panel_has_data_for_a_service_that_never_ran(stack, scorecard):
 
 
 def test_only_the_process_count_has_data_while_nothing_happens(stack, scorecard):
-    wait_for("an idle window", lambda: stack.query("argus_runs_total offset 4s"))
+    wait_for("an idle window", lambda: stack.value("sum(argus_runs_total offset 4s)") == 40)
     with_data = [title for title, query in PANELS.items() if stack.query(filled(query, "aria", "3s"))]
     assert with_data == ["argus-safety: Processes with the plugin"]
 

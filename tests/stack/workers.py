@@ -76,6 +76,10 @@ class Worker:
     def has_partitions(self):
         return re.search(r"assigning partitions.*argus-spans\[", self.log.read_text())
 
+    def kill(self):
+        self.server.kill()
+        self.collector.kill()
+
     def stop(self):
         """The Collector first, so that its partitions move on while the worker flushes."""
         for process in (self.collector, self.server):

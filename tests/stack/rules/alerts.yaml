@@ -227,11 +227,11 @@ tests:
     interval: 1m
     input_series:
       - {series: 'argus_serve_running{job="argus-otel", instance="a", argus_started="1"}', values: 1x20 stale}
-      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="1"}', values: 14x20 stale}
+      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="15"}', values: 14x20 stale}
       - {series: 'argus_serve_running{job="argus-otel", instance="a", argus_started="2"}', values: _x9 1 stale _ 1x80}
-      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="2"}', values: _x9 3 stale _ 3x80}
+      - {series: 'argus_serve_held{job="argus-otel", instance="a", argus_started="25"}', values: _x9 3 stale _ 3x80}
       - {series: 'argus_serve_running{job="argus-otel", instance="b", argus_started="1"}', values: 1x5 0x15 stale}
-      - {series: 'argus_serve_held{job="argus-otel", instance="b", argus_started="1"}', values: 9x5 0x15 stale}
+      - {series: 'argus_serve_held{job="argus-otel", instance="b", argus_started="15"}', values: 9x5 0x15 stale}
     alert_rule_test:
       - {eval_time: 16m, alertname: ArgusWorkerLost}
       - eval_time: 30m

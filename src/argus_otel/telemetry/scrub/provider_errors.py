@@ -17,6 +17,7 @@ _WORDING = r"""
   | Bad\ response\ code,\ expected\ 200:[ ]                                   # older Anthropic, on Bedrock
   | status_code:\ \d{3},\ model_name:\ \S{1,200},\ body:[ ]                   # Pydantic AI
 """
+# Anthropic's is `400 ... (path: /v1/messages)`, and a bare status says too little without that ending.
 _ANTHROPICS_ENDING, _BARE_STATUS = " (path: /", r" | \b[45]\d\d[ ]"
 # The SDKs' exceptions, as a stack trace names them. Those of a stream, or of a reply that is no JSON, have no wording.
 _TYPE = r"""
@@ -24,10 +25,9 @@ _TYPE = r"""
         | OutputParserException | UnexpectedModelBehavior ):[ ]
 """
 _END_OF_MESSAGE = r"\n(?: *\| *)?\n[ |]*(?:The above exception was|During handling of)|\n *\+-+[+ \n]"
-_REJECTED_VALUE = (
-    r"input_value=(.{0,300}?), input_type="  # Pydantic's, as when an answer does not fit its schema
-)
 _LATER_OPENING = r"(?m)^(?: *\| )?[\w.<>]+: "
+# Pydantic's, as when an answer does not fit its schema.
+_REJECTED_VALUE = r"input_value=(.{0,300}?), input_type="
 
 
 def find(text: str) -> list[Finding]:
