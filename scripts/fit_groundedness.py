@@ -21,10 +21,10 @@ def fit_statements(rows: list) -> Straying:
     table, labels = [], []
     for name, item, readings in rows:
         for reading in readings if name != "summedits" else ():
-            start = item.answer.find(reading.quote[:25])
+            start = item.answer.find(reading.statement.quote[:25])
             if start >= 0 and not reading.wrong and not reading.unset:
                 table.append([*straying(reading), *intercepts(name)])
-                end = start + len(reading.quote)
+                end = start + len(reading.statement.quote)
                 labels.append(any(span[0] < end and start < span[1] for span in item.spans))
     return Straying(*positive_weights(table, labels)[: len(Straying._fields)])
 

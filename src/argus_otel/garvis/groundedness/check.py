@@ -39,11 +39,11 @@ def check_groundedness(
         checked += max(reading.values + bool(reading.words), len(reading.wrong))
         quotes += reading.wrong
         if not reading.wrong and _is_weak(reading):
-            weak.append(reading.quote)
+            weak.append(reading.statement.quote)
     quotes += weak
     score = _MODEL.score(readings)
     if not quotes and score < 0.85:  # a correction needs something to point at
-        quotes = [max(readings, key=straying).quote]
+        quotes = [max(readings, key=straying).statement.quote]
     return Groundedness(score, checked, tuple(dict.fromkeys([quote[:_QUOTE_CHARS] for quote in quotes])))
 
 
@@ -52,11 +52,11 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
     if not written or max(written, sum(map(len, sources))) > MAX_CHARS:
         return []
     evidence = Evidence(sources)
-    material = evidence.has_material()
-    statements = statements_of(answer) if material and answer else []
-    # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
-    if tool_calls and (material or any(values.keys for values in evidence.values)):
-        statements += [item for call in tool_calls for item in arguments_of(call.arguments)]
+    statements = statements_of(answer) if answer and evidence.has_material() else []
+    if arguments := [item for call in tool_calls for item in arguments_of(call.arguments)]:
+        # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
+        if statements or evidence.has_material() or any(values.keys for values in evidence.values):
+            statements += arguments
     return read(statements, evidence) if statements else []
 
 

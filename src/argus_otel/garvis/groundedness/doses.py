@@ -7,7 +7,7 @@ import re
 from itertools import islice
 
 from argus_otel.garvis.groundedness.lexicon import word_list
-from argus_otel.garvis.groundedness.words import WORD, encode, meanings
+from argus_otel.garvis.groundedness.words import WORD, encode, meanings, wording
 
 MAX_DOSES = 200
 """How many of the sources' doses in one unit are compared. Past it, the dose only has to be among them."""
@@ -15,7 +15,6 @@ UNITS = encode("mg mcg g ml units meq kg lb cm mm")
 
 _REACH = 20
 _DOSING = frozenset(meanings(encode(" ".join(word_list("dosing"))) + UNITS))
-_NUMBER = re.compile("#.")
 _EARLIER = re.compile(f".*(?:[.]|#.[{UNITS}])")
 _LATER = re.compile(f"[+{WORD[1:-1]}]*")
 _CLAUSE_END = re.compile("[;,&|]")
@@ -47,4 +46,4 @@ def _subjects(before: str, after: str) -> list[str]:
 
 
 def _words(coded: str) -> list[str]:
-    return [word for word in meanings(_NUMBER.sub("", coded)) if word not in _DOSING]
+    return [word for word in meanings(wording(coded)) if word not in _DOSING]

@@ -43,12 +43,16 @@ _EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
 class Facts:
     """Judges one answer's values in order, since a total may rest on the numbers shown before it."""
 
-    def __init__(self, evidence: Evidence, values: Sequence[Value], spellings: Sequence[str]) -> None:
+    def __init__(self, evidence: Evidence, said: Sequence[tuple[Value, Statement]]) -> None:
         self._evidence = evidence
-        self._given = {key for value in values for key in value.needs}
-        if len(values) > _FEW or not evidence.lately_wrote(spellings):
-            self._given = evidence.given(self._given)
-        self._shown = [value.number for value in values if value.number and self._is_stated(value)]
+        self._given: set[tuple[str, ...]] = set()
+        self._shown: list[float] = []
+        for value, statement in said:
+            glanced = len(said) <= _FEW and evidence.lately_wrote(statement.text[value.start : value.end])
+            if value.needs and (glanced or evidence.gives(value.needs)):
+                self._given.add(value.needs)
+                if value.number:
+                    self._shown.append(value.number)
         self._passed = 0
         self._worked_out: dict[float, Verdict] = {}
         self._searches = 0
@@ -56,14 +60,11 @@ class Facts:
         """Words that supported values account for: a date's month, or the description of a code."""
 
     def judge(self, value: Value, statement: Statement) -> Verdict:
-        judge = self._stated if self._is_stated(value) else self._unstated
+        judge = self._stated if value.needs in self._given else self._unstated
         verdict = judge(value, statement)
         if verdict != "wrong" and not value.number:
             self.vouched.append(statement.text[value.start : value.end])
         return verdict
-
-    def _is_stated(self, value: Value) -> bool:
-        return not self._given.isdisjoint(value.needs)
 
     def _may_search(self) -> bool:
         self._searches += 1
@@ -112,7 +113,7 @@ class Facts:
             return "wrong"
         if not value.number:
             return "left out"
-        if self._evidence.given(set(map(_other_sign, value.needs))):
+        if self._evidence.gives(map(_other_sign, value.needs)):
             return "supported" if self._is_sign_in_words(value, around) else "wrong"
         may_be_total = (statement.field and not statement.worded) or _WORKED_OUT.search(around)
         if may_be_total and (verdict := self._total(value)):
@@ -146,7 +147,7 @@ class Facts:
         ):
             found = diagnoses.support(written, self._evidence)
             # Where the sources give a code of the category themselves, a sibling is no near miss.
-            if not found or (found < 1 and self._evidence.given({f"category {written[:3]}"})):
+            if not found or (found < 1 and self._evidence.gives([f"category {written[:3]}"])):
                 return "wrong"
             self.vouched.append(f"ICD-10-CM diagnosis code {icd10.describe(written)}")
             return "supported" if found == 1 else "partly"
@@ -205,7 +206,7 @@ class Facts:
         if (day := value.day) is None:
             return False
         moved = [day + timedelta(sign * days) for days in self._spans for sign in (1, -1)]
-        return bool(self._evidence.given({f"{other.month}/{other.day}" for other in moved}))
+        return self._evidence.gives([f"{other.month}/{other.day}" for other in moved])
 
     @lazy
     def _spans(self) -> list[int]:

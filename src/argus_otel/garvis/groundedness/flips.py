@@ -5,9 +5,9 @@ Texts are coded, with their polarity, unless said otherwise.
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from typing import NamedTuple
 
+from argus_otel.garvis.groundedness.polarity import firm
 from argus_otel.garvis.groundedness.words import encode, meanings, opposite, opposites, unmarked
 
 FLIPPED = 0.75
@@ -15,6 +15,7 @@ FLIPPED = 0.75
 MAX_PLACES = 12
 """How many of a word's places in the sources are compared, latest first."""
 
+_LOOSEST = 0.3
 _REACH = 50
 _SHORT = 4
 _STATUS = re.compile(
@@ -26,7 +27,7 @@ _RULED_OUT_BY = {
     "pending": encode("paid denied approved"),
     "approved": encode("pending"),
 }
-STATUSES = frozenset(meanings(encode(" ".join(_RULED_OUT_BY))))
+STATUSES = frozenset(encode(" ".join(_RULED_OUT_BY)))
 
 
 class Place(NamedTuple):
@@ -40,48 +41,29 @@ def disagreement(word: str, statement: str, source: str) -> float:
     0 when it says the word itself in a place that matches as well.
     """
     other = opposite(word)
-    unsure = "~" + other
     own = next(places(word, statement))
+    others = _around(other, own, source)
+    opposed = [place for place in others if word not in place.clause and other in firm(place.clause)]
+    if not opposed:
+        return 0.0
     in_sentence, in_clause = _either_way(own.sentence), _either_way(own.clause)
 
     def fit(place: Place) -> int:
         return len(in_sentence.intersection(place.sentence)) + len(in_clause.intersection(place.clause))
 
-    def around(wanted: str) -> Iterator[Place]:
-        yield from places(wanted, source)
-        if source.count(wanted) > MAX_PLACES:
-            # In a long list of records, the one that is meant is where the statement's rarest word is.
-            yield from (
-                place for place in places(_rarest(own.sentence, source), source) if wanted in place.clause
-            )
-
-    others = list(around(other))
-    opposed = [place for place in others if word not in place.clause and unsure not in place.clause]
-    if not opposed:
+    against = max(opposed, key=fit) if len(opposed) > 1 else opposed[0]
+    match = _match(word, own, against, says_both=len(opposed) < len(others) or word in source)
+    if match < _LOOSEST:
         return 0.0
-    against = max(opposed, key=fit)
-    best = fit(against)
-    if any(fit(place) >= best for place in chain(set(others).difference(opposed), around(word))):
-        return 0.0
-    said, near, there = _meanings(own.sentence), _meanings(own.clause), _meanings(against.clause)
-    match = len(near & _meanings(against.sentence)) / len(near)
-    if word in source or len(opposed) < len(others):
-        # The sources say both, so only a whole statement can be told from its opposite.
-        sure = len(said) > 1 and said <= _meanings(against.sentence)
-    elif there <= near and (len(there) > 2 or len(near) <= 2 * len(there)):
-        return 1.0
-    else:
-        sure = len(near) > 1 or len(said) <= _SHORT
-    if len(near) > _SHORT:
-        sure = sure and _same_neighbours(word, own.clause, against.clause)
-    return match if sure else min(match, 0.5)
+    agreeing = [*set(others).difference(opposed), *_around(word, own, source)]
+    return 0.0 if agreeing and max(map(fit, agreeing)) >= fit(against) else match
 
 
 def has_other_status(text: str, new: set[str], source: str) -> bool:
     """The text says "was paid", which no source does, and a source says "was denied". This text is not coded."""
     statuses = [status.lower() for status in _STATUS.findall(text)]
     return any(
-        meanings(encode(status)) in new and any(other in source for other in _RULED_OUT_BY[status])
+        encode(status) in new and any(other in firm(source) for other in _RULED_OUT_BY[status])
         for status in statuses
     )
 
@@ -98,25 +80,46 @@ def places(word: str, text: str) -> Iterator[Place]:
         yield Place(before + after, before.rpartition(";")[2] + after.partition(";")[0])
 
 
-def _rarest(sentence: str, source: str) -> str:
-    return min(filter(source.__contains__, unmarked(sentence)), key=source.count, default=".")
+def _around(word: str, own: Place, source: str) -> list[Place]:
+    found = list(places(word, source))
+    if len(found) == MAX_PLACES:
+        # In a long list of records, the one that is meant is where the statement's rarest word is.
+        rarest = min(filter(source.__contains__, unmarked(own.sentence)), key=source.count, default=".")
+        found += [place for place in places(rarest, source) if word in place.clause]
+    return found
+
+
+def _match(word: str, own: Place, against: Place, says_both: bool) -> float:
+    near, there, context = (
+        set(meanings(own.clause)),
+        set(meanings(against.clause)),
+        meanings(against.sentence),
+    )
+    if not says_both and there <= near and (len(there) > 2 or len(near) <= 2 * len(there)):
+        return 1.0
+    match = len(near.intersection(context)) / len(near)
+    if match <= 0.5:
+        return match
+    said = set(meanings(own.sentence))
+    if says_both:  # only a whole statement can be told from its opposite
+        sure = len(said) > 1 and said.issubset(context)
+    else:
+        sure = len(near) > 1 or len(said) <= _SHORT
+    return (
+        match if sure and (len(near) <= _SHORT or _same_neighbours(word, own.clause, against.clause)) else 0.5
+    )
 
 
 def _same_neighbours(word: str, ours: str, theirs: str) -> bool:
     """On neither side of the word do the two clauses go on differently."""
-    sides = []
+    sides, meaning = [], meanings(word)
     for clause in (ours, theirs):
-        order = list(dict.fromkeys([ord(code) >> 1 for code in clause if code > "\x7f"]))
-        if ord(word) >> 1 not in order:
+        before, found, after = "".join(dict.fromkeys(meanings(clause))).partition(meaning)
+        if not found:
             return False
-        index = order.index(ord(word) >> 1)
-        sides.append((set(order[max(0, index - 2) : index]), set(order[index + 1 : index + 3])))
+        sides.append((set(before[-2:]), set(after[:2])))
     return all(one & two or not (one and two) for one, two in zip(*sides, strict=True))
 
 
 def _either_way(words: str) -> set[str]:
     return set(unmarked(words) + opposites(words))
-
-
-def _meanings(words: str) -> set[int]:
-    return {ord(word) >> 1 for word in words if word > "\x7f"}

@@ -100,11 +100,10 @@ def _frame_at(text: str, start: int) -> re.Match[str] | None:
 
 
 def _states(piece: str, lowered: str) -> bool:
-    if _PREMISE.search(lowered):
-        return True
-    if piece.endswith("?") or (piece.endswith(":") and len(piece) < 200):
-        return False
-    parts = _NO_STATEMENT.match(lowered)
-    if not parts or (_FIGURE.search(lowered) and not lowered.startswith(("what is", "how much"))):
-        return True
-    return bool(parts["first"]) and (parts["first"] not in _COMMANDS or bool(_NOUN.match(parts["rest"])))
+    if piece[-1] != "?" and (piece[-1] != ":" or len(piece) >= 200):
+        parts = _NO_STATEMENT.match(lowered)
+        if not parts or (parts["first"] and (parts["first"] not in _COMMANDS or _NOUN.match(parts["rest"]))):
+            return True
+        if _FIGURE.search(lowered) and not lowered.startswith(("what is", "how much")):
+            return True
+    return bool(_PREMISE.search(lowered))

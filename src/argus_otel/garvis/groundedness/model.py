@@ -14,7 +14,7 @@ from argus_otel.garvis.groundedness.reading import Reading
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "groundedness.json"
 
-_SHARPNESS = 2
+_SHARPNESS = 3
 _NAME_WEIGHT = 3
 _PARTLY = 0.75
 _WRONG = 0.45
@@ -28,7 +28,7 @@ class Straying(NamedTuple):
     """How one statement leaves its sources. Each is 0 for one that they support word for word."""
 
     new_words: float
-    new_pairs: float
+    new_names: float
     new_ending: float
     """What a model adds, it mostly appends."""
 
@@ -85,7 +85,7 @@ def features(readings: Sequence[Reading], statement_weights: Straying) -> Featur
 def straying(reading: Reading) -> tuple[float, float, float]:
     """The fields of `Straying`."""
     size = reading.words + reading.values + 4
-    return reading.new_words / size, reading.new_pairs / size, log1p(reading.new_ending)
+    return reading.new_words / size, log1p(reading.new_names), log1p(reading.new_ending)
 
 
 def _curve(x: float, points: Sequence[tuple[float, float]]) -> float:

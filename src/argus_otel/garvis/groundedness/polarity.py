@@ -5,39 +5,36 @@ import re
 from argus_otel.garvis.groundedness.words import WORD, opposite, unmarked
 
 _CUE = re.compile("[Nn~0?]")
+_QUESTION = re.compile(r"(?<![^.])[^.?]*+\?")
+_CONDITIONS = re.compile(r"~[^.~]*+(?<=:)(?:\.++;[^.]*+)++")  # the items of a list that follows "only if:"
+_UP_TO_CUED_CLAUSE = re.compile("([^Nn~0]*[.;]|)([^.;]*)")
 _NEGATION = re.compile("([Nn])")
 _LIST = re.compile(f"(?:{WORD}{{1,3}},){{0,12}}{WORD}{{0,3}}[|]{WORD}+")
 _BARE_LIST = re.compile(f"(?:{WORD}{{1,2}},){{2,12}}&?{WORD}+")
-_FIRST_ITEM = re.compile("[^,&|]*")
 _ITEM_END = re.compile("[,&|]")
+_ITEM = re.compile(f"[^,&|{WORD[1:-1]}]*+({WORD}?)([^,&|]*+)(.*)")
 _UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
-_UNSURE = re.compile("~.(?:~.)*")
+_UNSURE = re.compile("<[^>]*>?")
 
 
 def with_polarity(coded: str) -> str:
     """The text with negated words turned into their opposites, and questions and null fields dropped.
 
-    A word that may or may not be negated, or that stands in a condition, gets a `~` before it.
+    Words that may or may not be negated, or that stand in a condition, are put between `<` and `>`.
     """
-    coded = coded.replace("#", "").replace("+", "")
+    coded = coded.replace("#", "").replace("+", "").replace("@", "")
     if not _CUE.search(coded):
         return coded
-    sentences = coded.split(".")
-    conditions = False  # the items of a list that follows "only if:" are no facts
-    for index, sentence in enumerate(sentences):
-        if conditions and sentence.startswith(";"):
-            sentences[index] = _unsure(sentence)
-        elif _CUE.search(sentence):
-            sentences[index] = "" if sentence[-1] == "?" else ";".join(map(_clause, sentence.split(";")))
-            conditions = sentence[-1] == ":" and "~" in sentence
-        elif sentence:
-            conditions = False
-    return ".".join(sentences)
+    if "?" in coded:
+        coded = _QUESTION.sub("", coded)
+    if "~" in coded:
+        coded = _CONDITIONS.sub(lambda items: items[0].replace(";", ";~"), coded)
+    return "".join([plain + _clause(cued) for plain, cued in _UP_TO_CUED_CLAUSE.findall(coded)])
 
 
 def firm(polar: str) -> str:
     """Without the words whose polarity is unsure."""
-    return _UNSURE.sub("", polar) if "~" in polar else polar
+    return _UNSURE.sub("", polar) if "<" in polar else polar
 
 
 def unset_fields(coded: str) -> str:
@@ -46,41 +43,35 @@ def unset_fields(coded: str) -> str:
 
 
 def _clause(clause: str) -> str:
-    if clause.endswith(":0"):
+    if not clause or clause.endswith(":0"):
         return ""
     if "~" in clause:
-        return _unsure(clause)
-    if "N" not in clause and "n" not in clause:
-        return clause
-    if clause.endswith(":N") and (label := clause[:-2]) and min(label) > "\x7f":  # a false field, quickly
-        return "".join(["~" + word for word in label[:-1]]) + opposite(label[-1])
+        return f"<{clause}>"
     lead, *rest = _NEGATION.split(clause)
+    if not rest:
+        return clause
     earlier, comma, subject = lead.rpartition(",")
-    if rest[1] < "\x80" and (subject.endswith(":") or rest[0] == "N"):
+    if rest[1] < "\x80" and (rest[0] == "N" or subject.endswith(":")):
         # No word follows, as in "insurance: no" and "fever was not present".
         words = unmarked(subject)
         if "&" in subject or "|" in subject:  # "rash, fever and cough were not present"
-            earlier = _unsure(earlier)
-        parts = [earlier, comma, _unsure(words[:-1]), words and opposite(words[-1])]
+            earlier = f"<{earlier}>"
+        polar = f"{earlier}{comma}<{words[:-1]}>{words and opposite(words[-1])}"
     else:
-        parts = [earlier, comma, _unsure(subject)]
-    for index in range(0, len(rest), 2):
-        parts += _scope(rest[index], rest[index + 1])
-    return "".join(parts)
+        polar = f"{earlier}{comma}<{subject}>"
+    if len(rest) == 2:
+        return polar + _scope(*rest)
+    return polar + "".join(map(_scope, rest[::2], rest[1::2]))
 
 
-def _scope(cue: str, scope: str) -> list[str]:
+def _scope(cue: str, scope: str) -> str:
     """Negate the first word after the cue, or of each item in "no fever, chills or cough"."""
-    listed = ("|" in scope and _LIST.match(scope)) or (cue == "n" and _BARE_LIST.match(scope))
-    reach = (listed or _FIRST_ITEM.match(scope)).end()  # type: ignore[union-attr]
-    parts: list[str] = []
-    for item in _ITEM_END.split(scope[:reach]) if listed else (scope[:reach],):
-        if words := unmarked(item):
-            parts += opposite(words[0]), _unsure(words[1:]), ","
-    parts.append(_unsure(scope[reach:]) if cue == "n" and parts else scope[reach:])
-    return parts
-
-
-def _unsure(coded: str) -> str:
-    words = unmarked(coded)
-    return words and "~" + "~".join(words)
+    if not scope:
+        return ""
+    if listed := ("|" in scope and _LIST.match(scope)) or (cue == "n" and _BARE_LIST.match(scope)):
+        polar = "".join([f"{opposite(item[0])}<{item[1:]}>," for item in _ITEM_END.split(listed[0]) if item])
+        rest = scope[listed.end() :]
+    else:
+        first, others, rest = _ITEM.match(scope).groups()  # type: ignore[union-attr]
+        polar = first and f"{opposite(first)}<{others}>,"
+    return f"{polar}<{rest}>" if cue == "n" and polar else polar + rest

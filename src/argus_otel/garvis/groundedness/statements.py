@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import Any
 
 import msgspec
@@ -81,13 +80,15 @@ def statements_of(answer: str) -> list[Statement]:
     return statements
 
 
-def arguments_of(arguments: str) -> Iterator[Statement]:
+def arguments_of(arguments: str) -> list[Statement]:
     """Only their values count: words there are names of options, from a schema that is no source."""
     document = _parsed(arguments)
+    statements = []
     for statement in _fields({"arguments": arguments} if document is None else document, worded=False):
         if not (statement.text.replace(".", "").isdigit() and _SETTING.search(statement.field[-80:].lower())):
             statement.is_argument = True
-            yield statement
+            statements.append(statement)
+    return statements
 
 
 def _parsed(text: str) -> Any:
@@ -133,9 +134,13 @@ def _prose(text: str, field: str = "") -> Iterator[Statement]:
                 yield Statement(sentence, field, not (heading or _is_talk(lowered)))
 
 
-def _sentences(line: str) -> list[str]:
-    ends = [0, *[end.end() for end in _SENTENCE_END.finditer(line)], len(line)]
-    return [sentence for start, end in pairwise(ends) if (sentence := line[start:end].strip())]
+def _sentences(line: str) -> Iterator[str]:
+    start = 0
+    for end in _SENTENCE_END.finditer(line):
+        yield line[start : end.end()].strip()
+        start = end.end()
+    if rest := line[start:].strip():
+        yield rest
 
 
 def _is_talk(lowered: str) -> bool:

@@ -46,15 +46,18 @@ _CURRENCIES = ("$", "\u20ac", "\u00a3", "$ ", "USD ")
 
 _DIGITS_TO_ZERO = bytes.maketrans(b"123456789", b"0" * 9)
 _ID_REST = re.compile(r"\w*+(?:(?:-(?![a-z]{3})|\.(?=\d|(?<=[A-Z]\d\d\.)[AX][\dAX]*\b))\w++)*+", re.ASCII)
-_VALUE = re.compile(
+_NOT_A_NUMBER = re.compile(
+    r"(?=\d++(?:[-/:)\w]|\.\d|\s[AaPp]))(?:"  # only for speed
     r"(?P<iso>(\d{4})[-/](\d\d?)[-/](\d\d?)(?!\d|-\d)T?)"
     r"|(?P<us>(\d\d?)([-/.])(\d\d?)\7(\d{4}|\d\d)(?!\d|[-/.]\d))"
     r"|(?P<time>(\d\d?)(?::(\d\d|\d(?![ap]m))(:\d\d(?:\.\d+)?(?:Z|[-+]\d\d:\d\d(?!:))?)?(?!\d)|(?=\s?[AaPp]\.?[Mm]\b))"
     r"(?:\s?([AaPp])\.?[Mm]\b)?)"
     r"|(?P<id>\d{3}(?:\) ?|[-.])\d{2,3}[-.]\d{4}\b|\d++(?:-\d++){2,}+"
-    r"|\d++(?:[A-Za-z]++\d|[A-Z]{3}|_|-(?=[A-Z]++\d))[\w-]*+)"
-    r"|(?P<number>(\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?|\d++(?:\.\d++)?)(st\b|nd\b|rd\b|th\b)?)",
+    r"|\d++(?:[A-Za-z]++\d|[A-Z]{3}|_|-(?=[A-Z]++\d))[\w-]*+))",
     re.ASCII,
+)
+_NUMBER = re.compile(
+    r"(\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?|\d++(?:\.\d++)?)(st\b|nd\b|rd\b|th\b)?", re.ASCII
 )
 _NEXT_WORD = re.compile(r"(?: of |[ -])?([A-Za-z]{1,9}\b|%)")
 _YEAR = re.compile(r"\.?,?[ -]((?:19|20)\d\d)\b")
@@ -128,12 +131,11 @@ def _id(text: str, start: int, end: int) -> Value:
 
 
 def _read(text: str, start: int, before: str) -> Value:
-    match = _VALUE.match(text, start)
-    assert match  # any digit is a number
+    match = _NOT_A_NUMBER.match(text, start)
+    if not match:
+        return _number(text, _NUMBER.match(text, start), before)  # type: ignore[arg-type]
     end = match.end()
     match match.lastgroup:
-        case "number":
-            return _number(text, match, before)
         case "iso":
             return _date(start, end, int(match[3]), int(match[4]), int(match[2]))
         case "us":
@@ -148,7 +150,7 @@ def _read(text: str, start: int, before: str) -> Value:
 
 def _number(text: str, match: re.Match[str], before: str) -> Value:
     start, end = match.span()
-    digits = "0." + match[17] if before.endswith((" .", " -.")) and match[17].isdigit() else match[17]
+    digits = "0." + match[1] if before.endswith((" .", " -.")) and match[1].isdigit() else match[1]
     if len(digits) > 30:
         return _id(text, start, end)
     following = _NEXT_WORD.match(text, end)
@@ -173,7 +175,7 @@ def _number(text: str, match: re.Match[str], before: str) -> Value:
         return Value("percent", start, end + (word == "%"), keys, keys, number)
     if money:
         return Value("money", start - before.endswith("$"), end, (key,), (key,), number)
-    if match[18]:
+    if match[2]:
         return Value("number", start, end, (key,), (key, f"day {key}"), number)
     if len(digits) < 4 or not digits.isdigit():
         return Value("number", start, end, (key,), (key,), number)
@@ -190,10 +192,10 @@ def _spelled_date(
     text: str, match: re.Match[str], before: str, following: re.Match[str] | None
 ) -> Value | None:
     start, end = match.span()
-    digits = match[17]
+    digits = match[1]
     head = before[:-1].rstrip(".,") if before[-1:] in " -/\n\xa0" else ""
     name = head[len(head.rstrip(string.ascii_letters)) :]
-    month = _MONTHS.get(name.lower()) if name != "may" or match[18] else None
+    month = _MONTHS.get(name.lower()) if name != "may" or match[2] else None
     if month:
         start -= len(before) - before.rfind(name)
     elif following and following[1] != "may" and (month := _MONTHS.get(following[1].lower())):

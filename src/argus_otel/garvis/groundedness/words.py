@@ -5,12 +5,13 @@ A word's character is a 19-bit hash of its meaning, and the lowest bit is its po
 
     .  sentence end   ;  clause end   ,  comma    :  label end   ?  question   &  and   |  or
     N  not            n  no           ~  if       0  null        #  number    +  drug or disease
+    @  shaped like a diagnosis code
 """
 
 import re
 import unicodedata
-from codecs import utf_32_le_decode, utf_32_le_encode
-from itertools import repeat
+from collections import defaultdict
+from operator import itemgetter
 from zlib import crc32
 
 from argus_otel.garvis.groundedness.lexicon import table, word_list
@@ -24,9 +25,11 @@ _UNKNOWN = "_"
 _ASCII = bytes(range(128))
 _EVEN = bytes(byte & ~1 for byte in range(256))
 _TURNED = bytes(byte ^ 1 for byte in range(256))
-_LINE_END = re.compile(r"\n(?![a-z]+[ .,])")  # a wrapped sentence goes on
+_NUMBER = re.compile("#.")
+_CODE_SHAPE = re.compile(rb"(?<![^\W_])[A-Z]A?\d")
+_LINE_END = re.compile(rb"\n(?![a-z]+[ .,])")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-_IDIOM = re.compile(r"(?:(?<=[Hh]e )|(?<=[Pp]t )|(?<=ient ))denied(?! (?:the|it|that)\b)")
+_IDIOM = re.compile(rb"denied(?:(?<=[Hh]e denied)|(?<=[Pp]t denied)|(?<=ient denied))(?! (?:the|it|that)\b)")
 _PIECE = re.compile(
     r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|^\.\d+"
     r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u3040-\u9fff]|[^\W\d_]+|[.!?](?!\w)|[,;:}(|=\u2014\u3002]"
@@ -73,27 +76,36 @@ def encode_each(texts: list[str]) -> list[str]:
 
 
 def _encode(text: str) -> str:
-    if "denied" in text:
-        text = _IDIOM.sub("denies", text)  # a patient denies a symptom; a payer's denial is a fact
+    raw = text.encode(errors="replace")
+    raw = _IDIOM.sub(b"denies", raw)  # a patient denies a symptom; a payer's denial is a fact
+    raw = raw.replace(b"egative for", b"o").replace(b"ruled out", b"absent")
     if '"' in text:
-        text = text.replace(', "', " ; ").replace(',"', " ; ").replace('"', " ")
-    if "':" in text:
-        text = text.replace(", '", " ; ").replace("None", "null")
-    text = text.replace("egative for", "o").replace("ruled out", "absent")
-    tokens = (_LINE_END.sub(" . ", text) if "\n" in text else text).split()
-    codes = list(map(_remembered.get, map(hash, tokens), repeat(_UNKNOWN)))
+        raw = raw.replace(b', "', b" ; ").replace(b',"', b" ; ").replace(b'"', b" ")
+    if "{" in text and "':" in text:
+        raw = raw.replace(b", '", b" ; ").replace(b"None", b"null")
+    if not (tokens := (_LINE_END.sub(b" . ", raw) if "\n" in text else raw).split()):
+        return ""
+    # Fetching codes from memory is the dearest step of scoring, and one call overlaps the waits.
+    codes = itemgetter(*map(hash, tokens))(_remembered)
     coded = "".join(codes)
     if _UNKNOWN in coded:
-        position = 0
+        codes, position = list(codes), 0
         for _ in range(coded.count(_UNKNOWN)):
             position = codes.index(_UNKNOWN, position)
             codes[position] = _learn(tokens[position])
         coded = "".join(codes)
+        if len(_remembered) > MAX_REMEMBERED:
+            _remembered.clear()
     return coded.replace(_NOT_ONLY, "")
 
 
 def unmarked(coded: str) -> str:
     return coded.encode().translate(None, _ASCII).decode()
+
+
+def wording(coded: str) -> str:
+    """Without marks and numbers."""
+    return unmarked(_NUMBER.sub("", coded) if "#" in coded else coded)
 
 
 def opposite(word: str) -> str:
@@ -107,15 +119,6 @@ def meanings(coded: str) -> str:
 
 def opposites(coded: str) -> str:
     return _change_low_bytes(coded, _TURNED)
-
-
-def pairs(words: str, *gaps: int) -> str:
-    """A character for each two words that stand a gap apart, in either order: the XOR of their codes."""
-    digits, size = int.from_bytes(utf_32_le_encode(words)[0], "little"), 4 * len(words)
-    mixed = b""
-    for gap in gaps:
-        mixed += (digits ^ (digits >> 32 * gap)).to_bytes(size, "little")[: -4 * gap]
-    return utf_32_le_decode(mixed, "surrogatepass", True)[0]
 
 
 def _change_low_bytes(coded: str, change: bytes) -> str:
@@ -133,18 +136,17 @@ def number_key(digits: str) -> str:
     return f"{whole.lstrip('0') or '0'}.{fraction}".rstrip("0").rstrip(".")
 
 
-def _learn(token: str) -> str:
-    if (code := _remembered.get(hash(token))) is None:
-        bare = token.rstrip(".,;:")
+def _learn(token: bytes) -> str:
+    if (code := _remembered[hash(token)]) == _UNKNOWN:
+        bare = token.rstrip(b".,;:")
         if len(token) - len(bare) == 1 and bare.isalpha():  # most new tokens are a known word and a mark
-            code = _learn(bare) + token[-1]
-        elif token.isascii() and token.isalpha() and token[1:].islower() and token.lower() not in _SHORT:
-            code = _encode_piece(token) if token.islower() else _learn(token.lower())
+            code = _learn(bare) + chr(token[-1])
+        elif token.isalpha() and token[1:].islower() and (word := token.decode().lower()) not in _SHORT:
+            code = _encode_piece(word) if token.islower() else _learn(token.lower())
         else:
-            code = "".join(map(_encode_piece, _pieces(token)))
+            pieces = [piece for part in token.decode().split() for piece in _pieces(part)]
+            code = "@" * bool(_CODE_SHAPE.search(token)) + "".join(map(_encode_piece, pieces))
         if len(code) < 16:
-            if len(_remembered) >= MAX_REMEMBERED:
-                _remembered.clear()
             _remembered[hash(token)] = code
     return code
 
@@ -219,4 +221,4 @@ _MEANINGS = _synonyms()
 _SHORT = {short: long.split() for shorts, long in table("short", ":") for short in shorts.split()}
 _NOT_ONLY = "N" + _encode_piece("only")
 # By the token's hash, so that it holds no text.
-_remembered: dict[int, str] = {}
+_remembered: defaultdict[int, str] = defaultdict(_UNKNOWN.__str__)
