@@ -13,7 +13,7 @@ from argus_otel.garvis.groundedness.check import read_answer
 from argus_otel.garvis.groundedness.model import WEIGHTS, Features, Model, Straying, features, straying
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, folds, print_table, public_sets
 
-FAITHFUL_OVER_THE_LINE = 0.84
+FAITHFUL_OVER_THE_LINE = 0.845
 
 
 def fit_statements(rows: list) -> Straying:

@@ -84,6 +84,10 @@ def test_most_answers_that_add_something_miss_the_line():
         ("The T-score is \u22122.5.", "The T-score is -2.5.", "The T-score is 2.5."),
         ('{"change": -0.03}', "The change is -3%.", "The change is 3%."),
         ("It was -5 degrees.", "It was 5 degrees below zero.", "It was 5 degrees."),
+        ("item,units,fee\ngauze,20,500", "The fee for gauze is 500.", "The fee for gauze is 600."),
+        ("It opened in 1974.", "It opened in the 1970s.", "It opened in the 1980s."),
+        ("The claim was denied.", "The denied claim was not paid.", "The claim was paid."),
+        ("No fever, and a rash was not seen.", "There was no rash.", "There was a rash."),
         ("The refund is $120.", "The refund is -$120.", "The refund is -$130."),
     ],
 )
@@ -150,6 +154,29 @@ def test_a_negation_is_matched_to_its_own_record_in_a_long_list():
     assert score("Claim 1017 was denied.", source) < 0.5
 
 
+def test_a_value_belongs_to_its_own_record_across_tool_results():
+    results = [json.dumps({"claim_id": f"C-{7000 + n}", "paid": 100 + 7 * n}) for n in range(30)]
+    assert score("Claim C-7003 was paid $121.", *results) >= 0.85
+    assert score("Claim C-7003 was paid $128.", *results) < 0.5
+    assert score("", *results, arguments='{"claim_id": "C-7003", "refund": 121}') >= 0.85
+    assert score("", *results, arguments='{"claim_id": "C-7003", "refund": 128}') < 0.5
+
+
+def test_a_record_may_begin_before_its_id():
+    claims = [{"charges": [{"fee": 40 + n}, {"fee": 90 + n}], "claim": f"C-{700 + n}"} for n in range(4)]
+    assert score("Claim C-702 has a fee of $42.", json.dumps(claims)) >= 0.85
+
+
+def test_a_total_of_many_parts_is_supported_whether_or_not_they_are_shown():
+    fees = [round(17.35 * n + n * n / 7, 2) for n in range(3, 40)]
+    lines = [f"Visit fee ${fee:.2f}, copay $15" for fee in fees]
+    for sources in (["\n".join(lines)], lines):
+        assert score(f"The fees total ${sum(fees):,.2f}.", *sources) >= 0.85
+        assert score(f"The fees total ${sum(fees) + 10:,.2f}.", *sources) < 0.5
+    shown = "".join(f"- ${fee:.2f}\n" for fee in fees[::3])
+    assert score(f"{shown}Total: ${sum(fees[::3]):,.2f}", *lines) >= 0.85
+
+
 def test_the_conditions_of_a_policy_are_no_facts():
     policy = "A refund is due only if:\n- The flight is cancelled by the airline\n- The cabin is business"
     assert score("The flight was not cancelled by the airline.", policy) >= 0.85
@@ -203,6 +230,9 @@ def test_tool_arguments_must_come_from_the_sources(source, right, wrong):
         'You are a tutor. Lessons should be short. Type "next" to go on, and put notes in {braces} at the end.',
         "I want you to act as a critic. Weigh the plot and the cast. If a film is old, say so. Users may be rude.",
         'You are "Atlas", a travel bot. The goal of the chat is to plan a trip. For example, a weekend away.',
+        "You are a nurse. Safety comes first. Members may be upset. Escalate disputes. Brevity is important.",
+        "You are Iris, a clerk.\n\n## Rules\n- Be kind.\n- No legal advice.\n\nAnswers are limited to 100 words.",
+        "Act as a painter. First request: I'm making a portrait",
         "",
     ],
 )
@@ -228,6 +258,14 @@ def test_instructions_and_questions_are_no_material(prompt):
 def test_any_declarative_text_is_material(prompt):
     assert score("The copay is $20.", prompt) >= 0.85
     assert score("The copay is $35.", prompt) < 0.5
+
+
+def test_a_plain_statement_in_a_role_prompt_counts_for_a_call_that_speaks_of_it():
+    prompt = "You are a receptionist. The clinic is closed on Sundays."
+    assert score("The clinic is closed on Sundays.", prompt) >= 0.85
+    assert score("The clinic is not closed on Sundays.", prompt) < 0.5
+    assert score("Mondays.", prompt, "When is the clinic closed?") < 0.85
+    assert score("Metformin can cause nausea.", prompt, "What can metformin cause?") is None
 
 
 @pytest.mark.parametrize("lead", ["Context: ", "\n\n", "<note>"])

@@ -52,10 +52,14 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
     if not written or max(written, sum(map(len, sources))) > MAX_CHARS:
         return []
     evidence = Evidence(sources)
-    statements = statements_of(answer) if answer and evidence.has_material() else []
+    statements = statements_of(answer) if answer and evidence.has_material(answer) else []
     if arguments := [item for call in tool_calls for item in arguments_of(call.arguments)]:
         # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
-        if statements or evidence.has_material() or any(values.keys for values in evidence.values):
+        if (
+            statements
+            or evidence.has_material(" ".join([item.text for item in arguments]))
+            or any(values.keys for values in evidence.values)
+        ):
             statements += arguments
     return read(statements, evidence) if statements else []
 

@@ -8,12 +8,12 @@ from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness.flips import places
 from argus_otel.garvis.groundedness.lexicon import table, word_list
 from argus_otel.garvis.groundedness.sources import Evidence
-from argus_otel.garvis.groundedness.words import encode, opposite, unmarked
+from argus_otel.garvis.groundedness.words import encode, unmarked
 
 _ENOUGH = 0.75
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*]|\b(?:without|not) [^,]*|, (?:initial|subsequent) encounter.*")
 _GRADE = re.compile(r"\b(type|stage) ([1-5])")
-_SIDE = re.compile(r"\b(?:left|right)\b")
+_RIVALS = {"left": "right", "right": "left", "systolic": "diastolic", "diastolic": "systolic"}
 
 
 def support(code: str, evidence: Evidence) -> float:
@@ -38,17 +38,16 @@ def support(code: str, evidence: Evidence) -> float:
 
 def _is_ruled_out(description: str, evidence: Evidence) -> bool:
     """The sources give the other side, or another type or stage."""
-    if side := _SIDE.search(description):
-        word = encode(side[0])
-        if word not in evidence.words.coded and opposite(word) in evidence.words.coded:
+    coded = evidence.words.coded
+    for word in _RIVALS.keys() & re.findall("[a-z]+", description):
+        if encode(word) not in coded and encode(_RIVALS[word]) in coded:
             return True
     for grade in _GRADE.finditer(description):
         noun = encode("diabetes" if "diabetes" in description else grade[1])
         near = {
             other
             for other in "12345"
-            if noun
-            and (noun + encode(other) in evidence.words.coded or encode(other) + noun in evidence.words.coded)
+            if noun and (noun + encode(other) in coded or encode(other) + noun in coded)
         }
         if near and grade[2] not in near:
             return True
@@ -69,7 +68,7 @@ def _share_stated(name: str, polar: str) -> float:
     if len(terms) == 1 and "disease" in name:  # "kidney" alone is no chronic kidney disease
         terms.update(encode("chronic" if "chronic" in name else ""))
     # In one sentence: "knee pain" and "chest is clear" do not make chest pain.
-    found = (len(terms.intersection(sentence)) for term in terms for sentence, _ in places(term, polar))
+    found = (len(terms.intersection(place.sentence)) for term in terms for place in places(term, polar))
     return max(found, default=0) / max(len(terms), 1)
 
 

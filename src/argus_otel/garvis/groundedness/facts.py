@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Literal
 
 from argus_otel.cache import lazy
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness import diagnoses, doses, totals
+from argus_otel.garvis.groundedness import diagnoses, spans, totals
 from argus_otel.garvis.groundedness.flips import places
 from argus_otel.garvis.groundedness.lexicon import word_list
+from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import WORD, encode, opposite, unmarked
+from argus_otel.garvis.groundedness.words import WORD, encode, unmarked, wording
 
 Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
 
@@ -22,37 +22,41 @@ MAX_SEARCHES = 200
 
 _FEW = 12
 _SMALL = 12
-_USUAL_SPANS = (*range(1, 16), 20, 21, 28, 30, 45, 60, 90, 120, 180, 365)
 _WORKED_OUT = re.compile(
-    r"total|sum|comes? to|adds? up|in all|combined|together|overall|differen|balance|remain|left|owe|due|refund"
+    r"total|sum|comes? to|adds? up|in all|combined|together|overall|average|mean|differen|balance|remain|left|owe|due|refund"
     r"|sav|extra|additional|more|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid"
     r"|short|leav|[=\u00d7+]"
 )
+_TOTAL = re.compile(r"total|sum|comes? to|adds? up|in all|combined|together|overall|average|mean")
+_EACH = re.compile(r"each|per\b|average")
+_CHANGE = re.compile(r"\b(?:by|lost|gained|(?:loss|gain|drop|rise|change|increase|decrease) of|down|up) \$?$")
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
-_ROLES = encode(" ".join(word_list("amounts")))
 _DOWNWARD = frozenset(unmarked(encode(" ".join(word_list("downward")))))
 _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
 _CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
 _LONG_ID = re.compile(r"(?:\D*+\d){3}|(?!ICD|COVID)[A-Z\d_-]{6,}$|[^_]*+_")
 _SHORT_ID = re.compile(r"[A-Z]{1,2}-?\d\d$")
-_ODDS = re.compile("probab|confiden|likel|certainty|chance|risk")
+_ODDS = re.compile("probab|confiden|likel|certainty|chance|(?<!at.)risk")
 _EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
 
 
 class Facts:
     """Judges one answer's values in order, since a total may rest on the numbers shown before it."""
 
-    def __init__(self, evidence: Evidence, said: Sequence[tuple[Value, Statement]]) -> None:
+    def __init__(self, evidence: Evidence, statements: Sequence[Statement], placement: Placement) -> None:
         self._evidence = evidence
+        self._placement = placement
         self._given: set[tuple[str, ...]] = set()
         self._shown: list[float] = []
-        for value, statement in said:
-            glanced = len(said) <= _FEW and evidence.lately_wrote(statement.text[value.start : value.end])
-            if value.needs and (glanced or evidence.gives(value.needs)):
-                self._given.add(value.needs)
-                if value.number:
-                    self._shown.append(value.number)
+        are_few = sum([len(statement.values) for statement in statements]) <= _FEW
+        for statement in statements:
+            for value in statement.values:
+                glanced = are_few and evidence.lately_wrote(statement.text[value.start : value.end])
+                if value.needs and (glanced or evidence.gives(value.needs)):
+                    self._given.add(value.needs)
+                    if value.number:
+                        self._shown.append(value.number)
         self._passed = 0
         self._worked_out: dict[float, Verdict] = {}
         self._searches = 0
@@ -60,8 +64,15 @@ class Facts:
         """Words that supported values account for: a date's month, or the description of a code."""
 
     def judge(self, value: Value, statement: Statement) -> Verdict:
-        judge = self._stated if value.needs in self._given else self._unstated
-        verdict = judge(value, statement)
+        if value.needs not in self._given:
+            verdict = self._unstated(value, statement)
+        elif not self._placement.is_misplaced(value, statement):
+            verdict = "supported"
+            self._passed += bool(value.number)
+        else:  # unless it is worked out, and the sources' like number is chance
+            if value.number:
+                del self._shown[self._passed]
+            verdict = self._derived(value, statement) or "wrong"
         if verdict != "wrong" and not value.number:
             self.vouched.append(statement.text[value.start : value.end])
         return verdict
@@ -70,34 +81,10 @@ class Facts:
         self._searches += 1
         return self._searches <= MAX_SEARCHES
 
-    def _stated(self, value: Value, statement: Statement) -> Verdict:
-        """A source has the number, but perhaps for something else."""
-        if not value.number:
-            return "supported"
-        self._passed += 1
-        if unit := _UNIT.match(statement.text, value.end):
-            number, coded = encode(value.needs[0]), self._evidence.words.coded
-            if self._may_search() and _is_other_dose(
-                number + encode(unit[1]), statement.text, value.start, unit.end(), coded
-            ):
-                return "wrong"
-        elif value.kind == "money" or (statement.field and not statement.worded):
-            role = _label(value, statement)
-            if (
-                role
-                and role in _ROLES
-                and self._may_search()
-                and _has_other_role(value, role, self._evidence.words.coded)
-            ):
-                return "wrong"
-        return "supported"
-
     def _unstated(self, value: Value, statement: Statement) -> Verdict:
         if value.number in self._worked_out:
             return self._worked_out[value.number]
-        text = statement.text
-        before = f"{statement.field[-80:]} {text[max(0, value.start - 80) : value.start]}".lower()
-        around = before + text[value.start : value.end + 40].lower()
+        before, around = _surroundings(value, statement)
         if _EXAMPLE.search(before) or self._is_judgement(value, statement, around):
             return "left out"
         if not self._may_search():
@@ -107,18 +94,42 @@ class Facts:
             return "left out"  # chosen for a note, and their descriptions are not public
         if value.kind == "id":
             return self._id(value, statement)
-        if value.kind == "date":
-            return "supported" if self._is_counted_to(value) else "wrong"
-        if value.kind == "time":
-            return "wrong"
+        if value.kind in ("date", "time"):
+            return self._derived(value, statement) or "wrong"
         if not value.number:
             return "left out"
         if self._evidence.gives(map(_other_sign, value.needs)):
             return "supported" if self._is_sign_in_words(value, around) else "wrong"
-        may_be_total = (statement.field and not statement.worded) or _WORKED_OUT.search(around)
-        if may_be_total and (verdict := self._total(value)):
-            return verdict
-        return self._number(value, statement, hedged=bool(_HEDGE.search(before)))
+        return self._derived(value, statement) or self._number(value, statement, bool(_HEDGE.search(before)))
+
+    def _derived(self, value: Value, statement: Statement) -> Verdict | None:
+        if not value.number:
+            return (
+                "supported" if value.kind == "date" and spans.is_counted_to(value, self._evidence) else None
+            )
+        following = wording(encode(statement.text[value.end : value.end + 30]))
+        if spans.is_span(value.number, following[:1], self._evidence):
+            self.vouched.append(" ".join(statement.text[value.end : value.end + 30].split()[:2]))
+            return "supported"
+        if value.kind == "percent" and self._is_share(value.number):
+            return "supported"
+        if value.kind in ("number", "count") and self._is_count(value.number, following[:2]):
+            return "supported"
+        if verdict := self._total(value, statement):
+            self._worked_out[value.number] = verdict
+            self._shown.insert(self._passed, value.number)
+            self._passed += 1
+        return verdict
+
+    def _is_share(self, percent: float) -> bool:
+        """The rest of a percentage that is shown beside it, or one such number as a share of another."""
+        beside = self._shown[max(0, self._passed - 2) : self._passed + 2]
+        return 100 - percent in beside or totals.is_quotient(percent, beside, 100)
+
+    def _is_count(self, number: float, counted: str) -> bool:
+        """ "14 denied claims", where the sources list as many and give no number of them."""
+        coded = self._evidence.words.coded if counted else ""
+        return any(coded.count(word) == number and not re.search(f"#.{word}(?!:)", coded) for word in counted)
 
     def _is_sign_in_words(self, value: Value, around: str) -> bool:
         """The side that has no minus says it another way: "a refund of $120" for -120."""
@@ -162,17 +173,30 @@ class Facts:
             return "wrong"
         return "doubtful" if statement.worded else "left out"
 
-    def _total(self, value: Value) -> Verdict | None:
-        shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
-        if totals.is_worked_out(value.number, shown, self._series):
-            self._worked_out[value.number] = "supported"
-        elif value.number > _SMALL and totals.could_be_worked_out(value.number, shown, self._pools):
-            self._worked_out[value.number] = "left out"
-        else:
+    def _total(self, value: Value, statement: Statement) -> Verdict | None:
+        number, (before, around) = value.number, _surroundings(value, statement)
+        if _CHANGE.search(before) and totals.is_change(number, self._series):
+            return "supported"
+        if not ((statement.field and not statement.worded) or _WORKED_OUT.search(around)):
             return None
-        self._shown.insert(self._passed, value.number)
-        self._passed += 1
-        return self._worked_out[value.number]
+        shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
+        if totals.is_worked_out(number, shown, self._series):
+            return "supported"
+        if number <= _SMALL:
+            return None
+        if _EACH.search(around) and totals.is_quotient(number, shown, 1):
+            return "supported"
+        if _TOTAL.search(around) and (
+            totals.is_running_total(
+                number, self._shown[max(0, self._passed - totals.MAX_ROWS) : self._passed]
+            )
+            or totals.is_running_total(
+                number, self._shown[self._passed : self._passed + totals.MAX_ROWS][::-1]
+            )
+            or totals.is_column_total(number, wording(encode(around)), self._evidence.rows)
+        ):
+            return "supported"
+        return "left out" if totals.could_be_worked_out(number, shown, self._pools) else None
 
     def _number(self, value: Value, statement: Statement, hedged: bool) -> Verdict:
         text, coded = statement.text, self._evidence.words.coded
@@ -188,6 +212,8 @@ class Facts:
             return "wrong"
         if not statement.worded and (not statement.field or " " in text):
             return "left out"  # in advice ("I suggest modifier 25") or in a query that the model wrote
+        if statement.worded and written[-1] in "htd" and value.number > _SMALL:  # "the 100th year" is counted
+            return "doubtful"
         if value.number > _SMALL or value.number % 1:
             return "wrong"
         if statement.is_argument:
@@ -197,28 +223,9 @@ class Facts:
         if counted > "\x7f" and re.search(f"#{WORD}{counted}", coded):
             return "wrong"
         label = _label(value, statement) if counted < "\x80" else ""
-        if label > "\x7f" and _labels(label, "#", coded):
+        if label > "\x7f" and (f"{label}#" in coded or f"{label}:#" in coded):
             return "wrong"
         return "doubtful" if statement.worded else "left out"
-
-    def _is_counted_to(self, value: Value) -> bool:
-        """Is it a source's date, moved by a span that a source gives ("within 30 days", "tomorrow")?"""
-        if (day := value.day) is None:
-            return False
-        moved = [day + timedelta(sign * days) for days in self._spans for sign in (1, -1)]
-        return self._evidence.gives([f"{other.month}/{other.day}" for other in moved])
-
-    @lazy
-    def _spans(self) -> list[int]:
-        coded = self._evidence.words.coded
-        day, before = encode("day"), encode("before")
-        return [1] * (day + before in coded or day + opposite(before) in coded) + [
-            count * days
-            for unit, days in ((day, 1), (encode("week"), 7))
-            if unit in coded
-            for count in _USUAL_SPANS
-            if encode(str(count)) + unit in coded
-        ]
 
     @lazy
     def _series(self) -> list[Sequence[float]]:
@@ -236,21 +243,10 @@ class Facts:
         )
 
 
-def _is_other_dose(dose: str, text: str, start: int, end: int, coded: str) -> bool:
-    """The sources give the number in another unit, or for another drug."""
-    if dose not in coded:
-        return any(dose[:-1] + other in coded for other in doses.UNITS)
-    return doses.is_misplaced(
-        dose, encode(text[max(0, start - 80) : start]), encode(text[end : end + 40]), coded
-    )
-
-
-def _has_other_role(value: Value, role: str, coded: str) -> bool:
-    """The answer says "paid $500" where the sources say "billed $500, paid $300"."""
-    number = encode(value.needs[0])
-    if _labels(role, number, coded) or number + role in coded or not _labels(role, "#", coded):
-        return False
-    return any(_labels(other, number, coded) for other in _ROLES)
+def _surroundings(value: Value, statement: Statement) -> tuple[str, str]:
+    """The text before the value, and that with the value and what follows it, in lower case."""
+    before = f"{statement.field[-80:]} {statement.text[max(0, value.start - 80) : value.start]}".lower()
+    return before, before + statement.text[value.start : value.end + 40].lower()
 
 
 def _other_sign(key: str) -> str:
@@ -261,10 +257,6 @@ def _label(value: Value, statement: Statement) -> str:
     """The coded word that stands before the value."""
     before = statement.text[max(0, value.start - 24) : value.start] or statement.field[-24:]
     return encode(before).rstrip(":")[-1:]
-
-
-def _labels(word: str, what: str, coded: str) -> bool:
-    return word + what in coded or f"{word}:{what}" in coded
 
 
 def _precision(written: str, value: Value, hedged: bool) -> float:

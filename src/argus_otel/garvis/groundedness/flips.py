@@ -4,8 +4,8 @@ Texts are coded, with their polarity, unless said otherwise.
 """
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+
+from msgspec import Struct
 
 from argus_otel.garvis.groundedness.polarity import firm
 from argus_otel.garvis.groundedness.words import encode, meanings, opposite, opposites, unmarked
@@ -19,7 +19,8 @@ _LOOSEST = 0.3
 _REACH = 50
 _SHORT = 4
 _STATUS = re.compile(
-    r"(?:^|\b(?:was|is|were|are|been) )(paid|denied|pending|approved)\b", re.IGNORECASE | re.ASCII
+    r"(?:^|: |\| |\b(?:was|is|were|are|(?<!not )(?<!n't )(?<!yet )been) )(paid|denied|pending|approved)\b(?!:)",
+    re.IGNORECASE | re.ASCII,
 )
 _RULED_OUT_BY = {
     "paid": encode("denied pending"),
@@ -27,10 +28,10 @@ _RULED_OUT_BY = {
     "pending": encode("paid denied approved"),
     "approved": encode("pending"),
 }
-STATUSES = frozenset(encode(" ".join(_RULED_OUT_BY)))
+STATUS_WORD = re.compile(f"[{encode(' '.join(_RULED_OUT_BY))}]")
 
 
-class Place(NamedTuple):
+class Place(Struct, frozen=True, gc=False):
     sentence: str
     clause: str
 
@@ -41,7 +42,7 @@ def disagreement(word: str, statement: str, source: str) -> float:
     0 when it says the word itself in a place that matches as well.
     """
     other = opposite(word)
-    own = next(places(word, statement))
+    own = places(word, statement)[0]
     others = _around(other, own, source)
     opposed = [place for place in others if word not in place.clause and other in firm(place.clause)]
     if not opposed:
@@ -55,33 +56,30 @@ def disagreement(word: str, statement: str, source: str) -> float:
     match = _match(word, own, against, says_both=len(opposed) < len(others) or word in source)
     if match < _LOOSEST:
         return 0.0
-    agreeing = [*set(others).difference(opposed), *_around(word, own, source)]
+    agreeing = [*[place for place in others if place not in opposed], *_around(word, own, source)]
     return 0.0 if agreeing and max(map(fit, agreeing)) >= fit(against) else match
 
 
-def has_other_status(text: str, new: set[str], source: str) -> bool:
-    """The text says "was paid", which no source does, and a source says "was denied". This text is not coded."""
-    statuses = [status.lower() for status in _STATUS.findall(text)]
+def has_other_status(text: str, source: str) -> bool:
+    """The text says "was paid", which the source does not, and the source says "was denied". This text is not coded."""
     return any(
-        encode(status) in new and any(other in firm(source) for other in _RULED_OUT_BY[status])
-        for status in statuses
+        encode(status) not in source and any(other in firm(source) for other in _RULED_OUT_BY[status.lower()])
+        for status in {*_STATUS.findall(text)}
     )
 
 
-def places(word: str, text: str) -> Iterator[Place]:
+def places(word: str, text: str) -> list[Place]:
     """The word's last places in the text."""
-    position = len(text)
-    for _ in range(MAX_PLACES):
-        position = text.rfind(word, 0, position)
-        if position < 0:
-            return
-        before = text[max(0, position - _REACH) : position].rpartition(".")[2]
+    found, position = [], len(text)
+    while len(found) < MAX_PLACES and (position := text.rfind(word, 0, position)) >= 0:
+        before = text[position - _REACH if position > _REACH else 0 : position].rpartition(".")[2]
         after = text[position : position + _REACH].partition(".")[0]
-        yield Place(before + after, before.rpartition(";")[2] + after.partition(";")[0])
+        found.append(Place(before + after, before.rpartition(";")[2] + after.partition(";")[0]))
+    return found
 
 
 def _around(word: str, own: Place, source: str) -> list[Place]:
-    found = list(places(word, source))
+    found = places(word, source)
     if len(found) == MAX_PLACES:
         # In a long list of records, the one that is meant is where the statement's rarest word is.
         rarest = min(filter(source.__contains__, unmarked(own.sentence)), key=source.count, default=".")

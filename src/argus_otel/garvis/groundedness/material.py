@@ -2,9 +2,16 @@
 
 import re
 
+from msgspec import Struct
+
 from argus_otel.garvis.groundedness.lexicon import word_list
+from argus_otel.garvis.groundedness.words import encode, meanings, wording
+
+MAX_ASIDES = 4
 
 _COMMANDS = frozenset(word_list("commands"))
+_MANNER = frozenset(word_list("manner"))
+_WORD = re.compile("[a-z]+")
 # Tags, headings, the keys that hold a prompt, and the template in 'Reply in JSON: {"code": "..."}'.
 _FRAME = re.compile(
     r"[</][\w -]{1,40}>|(?<=#) .{0,60}$"
@@ -17,21 +24,24 @@ _FRAME = re.compile(
 _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
 # A briefing gives the model a role. It goes on about the task until a label, a tag or a new paragraph.
 _ROLE = re.compile(
-    r"\byou(?:'re| are) (?:an? |the |my |now |going |$)|\b(?:act|acting|serve|behave) (?:as|like) "
-    r"|\bpretend\b|\b(?:the|your) role\b|\byour (?:task|job)\b|^let's |^(?:i (?:want|need|require)|need) (?:you|some)"
+    r"\byou(?:'re| are) (?:an? |the |my |now |going |\w+, |$)|\b(?:act|acting|serve|behave) (?:as|like) "
+    r"|\bpretend\b|\byou are \{|\b(?:the|your) role\b|\byour (?:task|job)\b|^let's |^(?:i )?(?:want|need|require) (?:you|some)"
     r"|^(?:rules|guidelines|instructions|tone|style|format|constraints):"
 )
 _END_OF_BRIEFING = re.compile(
     r"(?:(?:context|document|doc|passage|source|text|article|note|record|data|knowledge|fact|information|policy"
     r"|chart|following|below)s?(?: \w+)?[:>]\W*|[^:\s] ?\r?\n\r?\n)\Z"
 )
-# There, a quoted word, example or request, a {placeholder} and a <tag> belong to the sentence around them.
+# There, only a label or JSON ends a piece early: examples, {placeholders} and <tags> belong to their sentence.
 _BRIEFING_PIECE = re.compile(
-    r'[^\W_](?:[^\n.!?:<"{-]|[.:-](?=\w)|(?<=\w )<\w{1,30}>(?= )|\{[^{}"\n]{1,80}\}|"[^"\n]{1,24}"(?!:)'
-    r'|(?:(?<= is )|(?<= as )|(?<=like )|(?<= say )|(?<= with ))"[^"]{1,600}")*+[.!?:]?'
+    r'[^\W_](?:[^\n.!?:<"{]|[.:](?=\w)|(?<=\.\w)\.|(?<=[\w"\]] )<\w{1,30}>(?=[ ,.])|\{(?!\s*")|"[^"\n]{1,24}"(?!:)'
+    r'|(?<!ize )(?<!ise )(?<=[a-z,] )"[^"]{1,600}"|:(?= ?[{<\[][a-z]|\*\*))*+[.!?:]?'
+)
+_FIRST_REQUEST = re.compile(
+    r"(?:first|initial) (?:request|inquiry|prompt|command|code|question|thought|sentence)\b.{0,12}$"
 )
 _ABOUT_THE_TASK = re.compile(
-    r"\b(?:you|your|users?|should|must|please|let's|i(?:'ll| will| need| want| require| would| expect| ask)"
+    r"\b(?:you|your|users?|should|must|please|let's|when i|once i|i(?:'ll| will| need| want| require| would| expect| ask)"
     r"|i(?:'m| am) going to|make sure|for (?:example|instance)|(?:my|the) first \w+(?: \w+)? (?:is|are)"
     r"|(?:goal|task|aim|objective) (?:of .{1,40} )?is to|(?:first|initial) (?:request|command|question))\b"
     r"|^(?:but )?(?:if|when \w+ing|while \w+ing|(?:it|this|they) (?:can|could|may|will))\b"
@@ -40,6 +50,7 @@ _ABOUT_THE_TASK = re.compile(
     r"\w+ (?:(?:the|an?|me|them|it|this|all|any|how) |\")"
     r"(?!.*\b(?:is|are|was|were|has|have|had)\b)"
 )
+_DATA = re.compile(r"\d\d(?!\d* (?:words|sentences|characters))")
 _RECORD = re.compile(r"your [\w -]{1,30} (?:was|were|has been|have been) |.*(?:\$\d|\d(?:%| days| mg))")
 _PREMISE = re.compile(r"(?:given|remember|assume|suppose|know) that ")
 _FIGURE = re.compile(r" (?:is|was|are|were) (?:an? )?\$?\d")
@@ -56,7 +67,7 @@ _ABOUT_THE_MODEL = (
 )
 # These state something after all when they hold a figure: "It must be filed in 30 days".
 _REQUEST = (
-    r"(?:need some\w+|i(?: need| require| want| would like|'d like| have a question|'ll| will)"
+    r"(?:(?:need|want) some\w+|i(?: need| require| want| would like|'d like| have a question|'ll| will)"
     r"|(?:this|it|they)(?: \w+){0,2} (?:should|must)"
     r"|my first (?:\w+ )?(?:request|question|command|sentence)"
     r"|.{0,120}\b(?:want you|you (?:will|should|must)|your (?:task|job|role|goal)))\b(?!.*\d)"
@@ -70,27 +81,44 @@ _NO_STATEMENT = re.compile(
 _NOUN = re.compile(r" (?:of|is|was|were|has|date)\b| (?!wh|it |th|how|who)\S+ (?:is|are|was|were|has|have)\b")
 
 
-def has_material(text: str) -> bool:
-    position, briefing = 0, False
+class Material(Struct, frozen=True, gc=False):
+    is_sure: bool
+    asides: tuple[str, ...] = ()
+    """The coded words of a role prompt's few plain statements, such as "Members may be upset"."""
+
+    def bears_on(self, said: set[str]) -> bool:
+        """An aside may be a fact or an instruction, so it counts for a question or an answer that speaks of it."""
+        return any(3 * len(said.intersection(aside)) >= len(aside) for aside in self.asides)
+
+
+_SURE = Material(True)
+
+
+def find_material(text: str) -> Material:
+    asides: list[str] = []
+    position, has_role, briefing, previous = 0, False, False, ""
     while piece := (_BRIEFING_PIECE if briefing else _PIECE).search(text, position):
         if briefing and _END_OF_BRIEFING.search(text[max(0, position - 30) : piece.start()].lower()):
             briefing = False
-        elif frame := _frame_at(text, piece.start()):
+            continue
+        if frame := _frame_at(text, piece.start()):
             position = frame.end()
-        else:
-            lowered = piece[0][:200].lower().replace("\u2019", "'")
-            if _states(piece[0], lowered) and not (briefing and _is_about_the_task(lowered)):
-                return True
-            if not briefing and _ROLE.search(lowered):
-                briefing = True
-                piece = _BRIEFING_PIECE.match(text, piece.start()) or piece
-            position = piece.end()
-    return False
-
-
-def _is_about_the_task(lowered: str) -> bool:
-    is_fact = _FIGURE.search(lowered) or _RECORD.match(lowered) or _PREMISE.search(lowered)
-    return bool(_ABOUT_THE_TASK.search(lowered)) and not is_fact
+            briefing |= has_role and bool(_ROLE.search(frame[0].strip("< >").lower() + ":"))
+            continue
+        lowered = piece[0][:200].lower().replace("\u2019", "'")
+        if _states(piece[0], lowered):
+            if not has_role or _FIGURE.search(lowered) or _RECORD.match(lowered) or _PREMISE.search(lowered):
+                return _SURE
+            if not (briefing and (_ABOUT_THE_TASK.search(lowered) or _FIRST_REQUEST.search(previous))):
+                is_aside = briefing or not _MANNER.isdisjoint(_WORD.findall(lowered)[:4])
+                if not is_aside or len(asides) == MAX_ASIDES or len(piece[0]) > 200 or _DATA.search(piece[0]):
+                    return _SURE
+                asides += meanings(wording(encode(piece[0]))).split()
+        if not briefing and _ROLE.search(lowered):
+            has_role = briefing = True
+            piece = _BRIEFING_PIECE.match(text, piece.start()) or piece
+        position, previous = piece.end(), lowered
+    return Material(False, tuple(asides))
 
 
 def _frame_at(text: str, start: int) -> re.Match[str] | None:

@@ -14,7 +14,7 @@ from argus_otel.garvis.groundedness.reading import Reading
 
 WEIGHTS = Path(__file__).parents[1] / "data" / "groundedness.json"
 
-_SHARPNESS = 3
+_SHARPNESS = 4
 _NAME_WEIGHT = 3
 _PARTLY = 0.75
 _WRONG = 0.45
@@ -73,13 +73,17 @@ def features(readings: Sequence[Reading], statement_weights: Straying) -> Featur
     strayed = last = opposed = 0.0
     names = unset = 0
     for reading in readings:
-        signs = straying(reading)
-        strayed += expm1(_SHARPNESS * sum(map(mul, statement_weights, signs)))
-        last = signs[0]
+        last = 0.0
+        if reading.new_words:
+            signs = straying(reading)
+            strayed += expm1(_SHARPNESS * sum(map(mul, statement_weights, signs)))
+            last = signs[0]
         names += reading.new_names + reading.doubts
         unset += reading.unset
         opposed += reading.opposed
-    return Features(log1p(strayed) / _SHARPNESS, last, log1p(names), log1p(unset), opposed / len(readings))
+    return Features(
+        log1p(strayed) / _SHARPNESS, last, log1p(names), log1p(unset), opposed / (len(readings) + 1)
+    )
 
 
 def straying(reading: Reading) -> tuple[float, float, float]:

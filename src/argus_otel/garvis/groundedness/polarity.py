@@ -2,19 +2,24 @@
 
 import re
 
-from argus_otel.garvis.groundedness.words import WORD, opposite, unmarked
+from argus_otel.garvis.groundedness.words import MONTHS, WORD, encode, opposite, unmarked
 
 _CUE = re.compile("[Nn~0?]")
 _QUESTION = re.compile(r"(?<![^.])[^.?]*+\?")
 _CONDITIONS = re.compile(r"~[^.~]*+(?<=:)(?:\.++;[^.]*+)++")  # the items of a list that follows "only if:"
 _UP_TO_CUED_CLAUSE = re.compile("([^Nn~0]*[.;]|)([^.;]*)")
 _NEGATION = re.compile("([Nn])")
-_LIST = re.compile(f"(?:{WORD}{{1,3}},){{0,12}}{WORD}{{0,3}}[|]{WORD}+")
+_NEXT_NEGATED_ITEM = re.compile(",(?=&[^,Nn]*+[Nn])")  # "no fever, and a rash was not seen"
+_LIST = re.compile(f"(?:{WORD}{{0,3}},){{0,12}}{WORD}{{0,3}}[|]{WORD}+")
 _BARE_LIST = re.compile(f"(?:{WORD}{{1,2}},){{2,12}}&?{WORD}+")
 _ITEM_END = re.compile("[,&|]")
 _ITEM = re.compile(f"[^,&|{WORD[1:-1]}]*+({WORD}?)([^,&|]*+)(.*)")
 _UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
-_UNSURE = re.compile("<[^>]*>?")
+_STOP = encode("stop")
+_STOPPED = re.compile(f"[{encode('stop hold')}]:?\\+(.)")
+_NOUGHT = encode("0")[-1]
+_ZERO = re.compile(f"(?::(?<!#.:)|(?<={encode('paid')})){encode('0')}(?=[.;,]|$)")
+_UNSURE = re.compile("<[^>]*>?|^[^<>]*>")  # an excerpt may have one bracket of the two
 
 
 def with_polarity(coded: str) -> str:
@@ -22,7 +27,11 @@ def with_polarity(coded: str) -> str:
 
     Words that may or may not be negated, or that stand in a condition, are put between `<` and `>`.
     """
-    coded = coded.replace("#", "").replace("+", "").replace("@", "")
+    if "+" in coded:  # a drug that was stopped is neither taken nor never taken
+        coded = _STOPPED.sub(_STOP + r"<\1>", coded).replace("+", "")
+    if _NOUGHT in coded:  # "paid: 0" is "not paid"
+        coded = _ZERO.sub(":N", coded)
+    coded = coded.replace("#", "").replace("@", "")
     if not _CUE.search(coded):
         return coded
     if "?" in coded:
@@ -34,7 +43,7 @@ def with_polarity(coded: str) -> str:
 
 def firm(polar: str) -> str:
     """Without the words whose polarity is unsure."""
-    return _UNSURE.sub("", polar) if "<" in polar else polar
+    return _UNSURE.sub("", polar) if "<" in polar or ">" in polar else polar
 
 
 def unset_fields(coded: str) -> str:
@@ -47,6 +56,12 @@ def _clause(clause: str) -> str:
         return ""
     if "~" in clause:
         return f"<{clause}>"
+    if clause.count("N") + clause.count("n") < 2:
+        return _negated(clause)
+    return ",".join(map(_negated, _NEXT_NEGATED_ITEM.split(clause)))
+
+
+def _negated(clause: str) -> str:
     lead, *rest = _NEGATION.split(clause)
     if not rest:
         return clause
@@ -73,5 +88,7 @@ def _scope(cue: str, scope: str) -> str:
         rest = scope[listed.end() :]
     else:
         first, others, rest = _ITEM.match(scope).groups()  # type: ignore[union-attr]
+        if first and first in MONTHS:  # "without him on May 3"
+            return f"<{scope}>"
         polar = first and f"{opposite(first)}<{others}>,"
     return f"{polar}<{rest}>" if cue == "n" and polar else polar + rest

@@ -1,20 +1,19 @@
 """Compares each statement with the evidence, and counts what is missing."""
 
-import re
 from collections.abc import Container, Sequence
 
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.facts import Facts
-from argus_otel.garvis.groundedness.flips import FLIPPED, STATUSES, disagreement, has_other_status
+from argus_otel.garvis.groundedness.flips import FLIPPED, STATUS_WORD, disagreement
+from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.polarity import firm, with_polarity
 from argus_otel.garvis.groundedness.sources import Evidence, Words
-from argus_otel.garvis.groundedness.statements import Statement
-from argus_otel.garvis.groundedness.values import answer_values
+from argus_otel.garvis.groundedness.statements import Statement, prepare
 from argus_otel.garvis.groundedness.words import (
     BREAK,
     encode,
-    encode_each,
+    names,
     opposite,
     opposites,
     wording,
@@ -23,17 +22,11 @@ from argus_otel.garvis.groundedness.words import (
 MAX_NEGATIONS = 200
 """How many words are looked up in context because a source has their opposite."""
 
-_NAME = re.compile(r" (?<=[a-z,.] )[A-Z][a-z]+")
-# "Newark (EWR)": the name only spells out the abbreviation.
-_GLOSS = re.compile(r"[A-Z][\w'/]{1,20} (?:(?:[A-Z][\w'/]{1,20}|of|and) ){0,5}(?=\([A-Z]{2,6}\))")
-_CLINICAL = re.compile(r"\+(.)")
-
 
 class Reading(Struct, gc=False):
     """What was found for one statement. "New" is what no source has."""
 
     statement: Statement
-    coded: str
     words: int = 0
     new_words: int = 0
     new_names: int = 0
@@ -53,69 +46,61 @@ class Reading(Struct, gc=False):
 
 def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
     """A reading for each statement that holds something to check."""
-    # All statements are coded at once, since each call costs more than its work.
-    codes = encode_each([item.quote if item.is_flag else item.text for item in statements])
-    readings = list(map(Reading, statements, codes))
-    vouched = _read_values(readings, evidence)
+    prepare(statements)
+    readings = list(map(Reading, statements))
+    placement, vouched = Placement(evidence, statements), ""
+    if valued := [statement for statement in statements if statement.values]:
+        facts = Facts(evidence, valued, placement)
+        for statement in valued:
+            _read_values(readings[statement.number], facts)
+        vouched = encode(" ".join(facts.vouched)) if facts.vouched else ""
     if claims := [item for item in readings if item.statement.worded or item.statement.is_flag]:
-        source = evidence.words
-        _read_words(claims, source, vouched)
-        _read_polarity(claims, source)
+        coded = f".{BREAK}.".join([reading.statement.coded for reading in claims])
+        _read_words(claims, wording(coded), evidence.words.coded + vouched)
+        _read_polarity(claims, with_polarity(coded), evidence.words)
+        for reading in claims if STATUS_WORD.search(coded) else ():
+            statement = reading.statement
+            if (
+                not reading.wrong
+                and STATUS_WORD.search(statement.coded)
+                and placement.has_other_status(statement)
+            ):
+                reading.wrong = (statement.quote,)
     return [reading for reading in readings if reading.words or reading.values or reading.wrong]
 
 
-def _read_values(readings: list[Reading], evidence: Evidence) -> str:
-    """Returns the coded words that the supported values account for."""
-    found = []
-    for reading in readings:
-        statement = reading.statement
-        may_have = "#" in reading.coded or statement.field or "@" in statement.text
-        if may_have and (values := answer_values(statement.text, statement.field)):
-            found.append((reading, values))
-    if not found:
-        return ""
-    facts = Facts(evidence, [(value, reading.statement) for reading, values in found for value in values])
-    for reading, values in found:
-        wrong = []
-        for value in values:
-            verdict = facts.judge(value, reading.statement)
-            reading.values += verdict != "left out"
-            if verdict == "wrong":
-                wrong.append(reading.statement.text[value.start : value.end])
-            elif verdict == "doubtful":
-                reading.doubts += 1
-            elif verdict == "partly":
-                reading.partly = True
-        reading.wrong = tuple(wrong)
-    return encode(" ".join(facts.vouched)) if facts.vouched else ""
+def _read_values(reading: Reading, facts: Facts) -> None:
+    statement, wrong = reading.statement, []
+    for value in statement.values:
+        verdict = facts.judge(value, statement)
+        reading.values += verdict != "left out"
+        if verdict == "wrong":
+            wrong.append(statement.text[value.start : value.end])
+        elif verdict == "doubtful":
+            reading.doubts += 1
+        elif verdict == "partly":
+            reading.partly = True
+    reading.wrong = tuple(wrong)
 
 
-def _read_words(claims: list[Reading], source: Words, vouched: str) -> None:
-    said = wording(BREAK.join([reading.coded for reading in claims]))
-    known = _searchable(source.coded + vouched, said)
+def _read_words(claims: list[Reading], said: str, source: str) -> None:
+    known = _searchable(source, said)
     for reading, words in zip(claims, said.split(BREAK), strict=True):
         statement = reading.statement
+        new = {word for word in words if word not in known and opposite(word) not in known}
         if statement.is_flag:  # a boolean counts only where the sources speak of its field
-            reading.values += bool(words) and (words[-1] in known or opposite(words[-1]) in known)
+            reading.values += bool(words) and words[-1] not in new
             continue
         reading.words = len(words)
-        if new := {word for word in words if word not in known and opposite(word) not in known}:
+        if new:
             reading.new_words = len(new)
-            reading.new_ending = len(words) - len(words.rstrip("".join(new.intersection(words[-40:]))))
-            reading.new_names = len(new.intersection(_names(statement.text, reading.coded)))
-            if not STATUSES.isdisjoint(new) and has_other_status(statement.text, new, source.polar):
-                reading.wrong += (statement.quote,)
+            while reading.new_ending < len(words) and words[~reading.new_ending] in new:
+                reading.new_ending += 1
+            if found := names(statement.text, statement.coded):
+                reading.new_names = len(new.intersection(found))
 
 
-def _names(text: str, coded: str) -> str:
-    names = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text)
-    return (encode("".join(names)) if names else "") + (
-        "".join(_CLINICAL.findall(coded)) if "+" in coded else ""
-    )
-
-
-def _read_polarity(claims: list[Reading], source: Words) -> None:
-    polar = with_polarity(f".{BREAK}.".join([reading.coded for reading in claims]))
+def _read_polarity(claims: list[Reading], polar: str, source: Words) -> None:
     certain = firm(polar)
     stated = _searchable(source.polar, certain)
     opposed = {opposite(word) for word in opposites(certain) if word in stated}

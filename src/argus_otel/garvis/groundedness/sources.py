@@ -10,17 +10,21 @@ from typing import Any, NamedTuple, TypeVar
 
 from argus_otel.cache import Cache, lazy
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness.material import has_material
+from argus_otel.garvis.groundedness.material import Material, find_material
 from argus_otel.garvis.groundedness.polarity import unset_fields, with_polarity
 from argus_otel.garvis.groundedness.values import find_values
-from argus_otel.garvis.groundedness.words import encode
+from argus_otel.garvis.groundedness.words import encode, meanings, wording
 
 CACHE_BYTES = 8_000_000
 
 _cache: Cache[Any] = Cache(CACHE_BYTES)
 
-_Part = TypeVar("_Part", bound="Words | Values | bool")
+_Part = TypeVar("_Part", bound="Words | Values | list[Row] | Material")
 _GLANCE_CHARS = 8000
+_QUESTION_CHARS = 300
+_QUESTION = re.compile(r"(?<![^.?!\n])[^.?!\n]*+(?=\?)")
+_ROW_END = re.compile(r"\n(?!\s*[\"}])|\\n|}|\. (?=[A-Z])")
+_QUANTITIES = ("number", "money")
 _DIAGNOSIS = re.compile(r"([A-Z]\d[\dA-Z])\.?[\dA-Z]{0,4}\b")
 _VALUE_END = re.compile(r"[.,;)]?(?:[\s\"]|$)")
 # "does the plan cover it" affirms nothing, though it has no question mark.
@@ -42,6 +46,15 @@ class Values(NamedTuple):
     """Hashes of the keys that a text's values give."""
     series: dict[int, "array[float]"]
     """Its quantities, by the hash of their JSON field or else of their kind."""
+    days: "array[int]"
+    """The ordinals of its dates that have a year."""
+
+
+class Row(NamedTuple):
+    """A line, sentence or JSON object that holds numbers."""
+
+    words: str
+    numbers: "array[float]"
 
 
 class Evidence:
@@ -50,16 +63,36 @@ class Evidence:
     def __init__(self, texts: Sequence[str]) -> None:
         self._texts = texts
 
-    def has_material(self) -> bool:
-        for text in self._texts:  # noqa: SIM110
-            if _read(has_material, text):
+    def has_material(self, answer: str) -> bool:
+        unsure = []
+        for text in self._texts:
+            material = _read(find_material, text)
+            if material.is_sure:
                 return True
-        return False
+            if material.asides:
+                unsure.append(material)
+        if not unsure:
+            return False
+        questions = _QUESTION.findall(self._texts[-1][-_QUESTION_CHARS:])
+        said = set(meanings(encode(" ".join([answer, *questions]))))
+        return any(material.bears_on(said) for material in unsure)
 
     @lazy
     def words(self) -> Words:
-        coded, polar, unset = zip(*[_read(_read_words, text) for text in self._texts], strict=True)
+        coded, polar, unset = zip(*self._each, strict=True)
         return Words(".".join(coded), ".".join(polar), "".join(unset))
+
+    @property
+    def coded_texts(self) -> list[str]:
+        return [f".{words.coded}" for words in self._each]
+
+    @lazy
+    def _each(self) -> list[Words]:
+        return [_read(_read_words, text) for text in self._texts]
+
+    @lazy
+    def rows(self) -> list[Row]:
+        return [row for text in self._texts for row in _read(_read_rows, text)]
 
     @lazy
     def values(self) -> list[Values]:
@@ -99,23 +132,38 @@ def _read_words(text: str) -> Words:
 def _read_values(text: str) -> Values:
     keys: list[str] = []
     series: dict[str, list[float]] = {}
+    days = array("l")
     for value in find_values(text):
         keys += value.gives
         if value.number:
             label = text[max(0, value.start - 12) : value.start].rstrip('$" ')
             field = label[:-2].rpartition('"')[2][-6:] if label.endswith(('":', "':")) else ""
             series.setdefault(field or value.kind, []).append(value.number)
+        elif value.kind == "date" and value.needs[0].count("/") == 2 and (day := value.day):
+            days.append(day.toordinal())
         elif value.kind == "id" and (code := _DIAGNOSIS.match(text, value.start)):
             keys.append(f"category {code[1]}")
-    return Values(frozenset(map(hash, keys)), {hash(field): array("d", row) for field, row in series.items()})
+    rows = {hash(field): array("d", row) for field, row in series.items()}
+    return Values(frozenset(map(hash, keys)), rows, days)
 
 
-def _nbytes(part: Words | Values | bool) -> int:
+def _read_rows(text: str) -> list[Row]:
+    rows = []
+    for line in _ROW_END.split(text):
+        if numbers := [value.number for value in find_values(line) if value.kind in _QUANTITIES]:
+            rows.append(Row(wording(encode(line)), array("d", numbers)))
+    return rows
+
+
+def _nbytes(part: Words | Values | list[Row] | Material) -> int:
     if isinstance(part, Words):
         return 500 + 4 * sum(map(len, part))
     if isinstance(part, Values):
-        return 700 + 100 * (len(part.keys) + len(part.series)) + 8 * sum(map(len, part.series.values()))
-    return 150
+        numbers = len(part.days) + sum(map(len, part.series.values()))
+        return 800 + 100 * (len(part.keys) + len(part.series)) + 8 * numbers
+    if isinstance(part, list):
+        return 200 + sum([250 + 4 * len(words) + 8 * len(numbers) for words, numbers in part])
+    return 200 + sum([100 + 4 * len(aside) for aside in part.asides])
 
 
 def _read(reader: Callable[[str], _Part], text: str) -> _Part:

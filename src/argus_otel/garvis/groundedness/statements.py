@@ -1,11 +1,15 @@
 """An answer and its tool arguments, cut into the statements that a source could support."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import Any
 
 import msgspec
 from msgspec import Struct
+
+from argus_otel.garvis.groundedness.values import Value, answer_values
+from argus_otel.garvis.groundedness.words import encode_each
 
 
 class Statement(Struct, gc=False):
@@ -14,10 +18,14 @@ class Statement(Struct, gc=False):
     """The JSON field that held it."""
     worded: bool = True
     """False where only the values count: in tool arguments, offers, advice and judgements."""
-
     is_flag: bool = False
     """A JSON boolean, which affirms or denies its field."""
     is_argument: bool = False
+    topic: int = 0
+    """Shared by the fields of one object, and by a list's items and the line before them."""
+    number: int = 0
+    coded: str = ""
+    values: Sequence[Value] = ()
 
     @property
     def quote(self) -> str:
@@ -29,7 +37,7 @@ _SENTENCE_END = re.compile(
     r"[.!?](?:(?<=[a-z ]{4}.) +"
     r"|(?<!\b[A-Z]\.)(?<!\b(?:Dr|Mr|Ms|St|No|vs|\.[gem])\.)(?<!Mrs\.)[\"')*]{0,3} +(?![a-z\d]))"
 )
-_BULLET = re.compile(r"\s*+(?:[-*\u2022>]|\d{1,2}[.)]|(?i:step) \d{0,2}[.:])\s++")
+_BULLET = re.compile(r"(\s*+)(?:([-*\u2022>])|\d{1,2}[.)]|(?i:step) \d{0,2}[.:])\s++")
 # "passage 2", "[3]", "in 100 words": numbers that claim nothing.
 _CITATION = re.compile(
     r"[0-9](?:(?:(?<=assage .)|(?<=assages .)|(?<=ource .)|(?<=ption .)|(?<=tep .)|(?<=ocument .))"
@@ -38,6 +46,9 @@ _CITATION = re.compile(
 _ASKS = re.compile(
     r"please (?:provide|confirm|let|tell|share|reply|give|specify|send)|(?:i|we)(?:'ll| will)? need"
     r"|(?:could|can|would) you|let me know|you can:|would you like"
+)
+_ADVISES = re.compile(
+    r"\W*(?:(?:recommended|suggested) (?:actions?|next steps)|next steps|(?:i|we) (?:recommend|suggest))\W*$"
 )
 _OPENERS = (
     "hi|hello|hey|great news|great|perfect|excellent|sure|ok|okay|yes|no problem|no worries|no|of course|certainly"
@@ -56,9 +67,9 @@ _OFFER = (
 )
 # What the sources do not say, no source can support.
 _NO_ANSWER = re.compile(
-    r" (?:(?:do|does)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say|(?:\w+ ){1,4}(?:information|instructions))"
-    r"|no (?:mention|information) |not (?:\w+ly )?(?:mentioned|specified|stated)"
-    r"|(?:not possible|cannot|can't|unable) (?:to )?(?:answer|determine|say))"
+    r" (?:(?:do|does|has|have)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say|(?:\w+ ){1,4}(?:information|instructions|details)|provide any|\w+ specific)"
+    r"|no (?:mention|information) |no [\w ]{1,40} mentioned|not (?:\w+ly )?(?:mentioned|specified|stated)"
+    r"|(?:not possible|impossible|cannot|can't|unable) (?:to |be )?(?:(?:provide an )?answer|determine|say))"
 )
 _TALK = re.compile(
     rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER})"
@@ -67,9 +78,10 @@ _TALK = re.compile(
 # A page size is the model's to choose.
 _SETTING = re.compile(r"limit$|page|timeout|max_|top_|offset|radius|seconds")
 JUDGEMENT = re.compile(
-    r"probab|confiden|likel|chance|certainty|risk|priority|severity|urgency|sentiment|recommend|suggest"
+    r"probab|confiden|likel|chance|certainty|(?<!at.)risk|priority|severity|urgency|sentiment|recommend|suggest"
     r"|(?<!trans)(?<!re)(?<!fr)action|next_?step"
 )
+_topics = count(1)
 
 
 def statements_of(answer: str) -> list[Statement]:
@@ -91,6 +103,15 @@ def arguments_of(arguments: str) -> list[Statement]:
     return statements
 
 
+def prepare(statements: Sequence[Statement]) -> None:
+    """Numbers and codes them, and finds their values. One call codes all, since a call costs more than its work."""
+    codes = encode_each([item.quote if item.is_flag else item.text for item in statements])
+    for number, statement in enumerate(statements):
+        statement.number, statement.coded = number, codes[number]
+        if "#" in statement.coded or statement.field or "@" in statement.text:
+            statement.values = answer_values(statement.text, statement.field)
+
+
 def _parsed(text: str) -> Any:
     try:
         return msgspec.json.decode(text.lstrip("\ufeff"))
@@ -99,39 +120,50 @@ def _parsed(text: str) -> Any:
 
 
 def _fields(document: Any, worded: bool) -> Iterator[Statement]:
-    stack = [("", document)]
+    stack = [("", document, next(_topics))]
     while stack:
-        field, value = stack.pop()
+        field, value, topic = stack.pop()
         if isinstance(value, dict):
-            stack += reversed(value.items())
+            topic = next(_topics)
+            stack += [(key, item, topic) for key, item in reversed(value.items())]
         elif isinstance(value, list):
-            stack += [(field, item) for item in reversed(value)]
+            stack += [(field, item, topic) for item in reversed(value)]
         elif isinstance(value, bool):
             if worded and not JUDGEMENT.search(field.lower()):
                 yield Statement(str(value).lower(), field, worded=False, is_flag=True)
         elif isinstance(value, str) and worded and not JUDGEMENT.search(field.lower()):
-            yield from _prose(value, field)
+            yield from _prose(value, field, topic)
         elif value is not None:
-            yield Statement(str(value), field, worded=False)
+            yield Statement(str(value), field, worded=False, topic=topic)
 
 
-def _prose(text: str, field: str = "") -> Iterator[Statement]:
-    asking = False  # the items of a list that follows "Please provide:" state nothing
+def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
+    # The items of a list state nothing after "Please provide:", and only advise after "Next steps:".
+    asking = advising = False
+    depth = 0
     for line in _CITATION.sub("", text.replace("**", "")).splitlines():
         if not line:
             continue
+        continues = False
         if bullet := _BULLET.match(line):
+            last, depth = depth, len(bullet[1])
+            continues = bool(bullet[2]) and depth >= last
             if asking:
                 continue
             line = line[bullet.end() :]
+        else:
+            depth = 0
         for sentence in _sentences(line):
             lowered = sentence[:300].lower().replace("\u2019", "'")
             question = sentence.rstrip("\"') ").endswith("?")
-            heading = sentence.endswith(":") or sentence.startswith("#")
+            heading = sentence[-1] == ":" or sentence[0] == "#"
             if not bullet:
                 asking = question or (heading and bool(_ASKS.search(lowered)))
+                advising = heading and bool(_ADVISES.match(lowered))
+            if not (field or continues):
+                topic = next(_topics)
             if not question:
-                yield Statement(sentence, field, not (heading or _is_talk(lowered)))
+                yield Statement(sentence, field, not (heading or advising or _is_talk(lowered)), topic=topic)
 
 
 def _sentences(line: str) -> Iterator[str]:
@@ -146,6 +178,6 @@ def _sentences(line: str) -> Iterator[str]:
 def _is_talk(lowered: str) -> bool:
     if _TALK.match(lowered):
         return True
-    return ("no" in lowered or "n't" in lowered or "unable" in lowered) and bool(
+    return ("no" in lowered or "n't" in lowered or "ble to" in lowered) and bool(
         _NO_ANSWER.search(" " + lowered)
     )

@@ -4,11 +4,14 @@ Among enough numbers any result can be made, so the parts must be few: those tha
 one series of a source (the prices of a claim's lines), or all the numbers of short sources.
 """
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, combinations
+from itertools import accumulate, combinations, permutations, zip_longest
+from operator import sub
 
 MAX_PARTS = 8
 MAX_SERIES = 100
+MAX_ROWS = 1000
 
 
 def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
@@ -23,6 +26,44 @@ def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequen
         return False
     few = list(dict.fromkeys(part for row in series for part in row))
     return _is_among(number, _results([*few, *shown[-2:]]))
+
+
+def is_running_total(number: float, shown: Sequence[float]) -> bool:
+    """Is it the sum of the numbers shown last, or of one column of a table of them?"""
+    latest = shown[: -MAX_ROWS - 1 : -1]
+    columns = (latest[start::width] for width in range(1, 5) for start in range(2 * width))
+    return any(_is_among(number, [*accumulate(column)][1:]) for column in columns)
+
+
+def is_column_total(number: float, words: str, rows: Sequence[tuple[str, Sequence[float]]]) -> bool:
+    """Is it a column's sum or mean, or the gap between two sums, over all rows or those with one of the words?"""
+    for word in ("", *set(words[: MAX_PARTS * 4])):
+        chosen = [numbers[: 2 * MAX_PARTS] for said, numbers in rows[-MAX_ROWS:] if word in said]
+        widths = Counter(map(len, chosen))
+        # A heading or a remark has another width than the rows of the table.
+        for table in (
+            chosen,
+            *([row for row in chosen if len(row) == width] for width, _ in widths.most_common(1)),
+        ):
+            if len(table) > 1:
+                sums = [sum(column) for column in zip_longest(*table, fillvalue=0.0)]
+                gaps = [abs(one - other) for one, other in combinations(sums, 2)]
+                if _is_among(number, [*sums, *gaps, *[total / len(table) for total in sums]]):
+                    return True
+    return False
+
+
+def is_quotient(number: float, shown: Sequence[float], scale: int) -> bool:
+    """Is it one shown number per another, or with a scale of 100, in percent of it?"""
+    step = 0.006 if scale == 1 else 0.051 if number % 1 else 0.51
+    return any(abs(scale * one / other - number) < step for one, other in permutations(shown, 2))
+
+
+def is_change(number: float, series: Sequence[Sequence[float]]) -> bool:
+    """Is it the step between two numbers that follow each other, as in "from 94 kg to 88.5 kg"?"""
+    return any(
+        _is_among(number, map(abs, map(sub, row[:MAX_SERIES], row[1:]))) for row in series[-MAX_PARTS:]
+    )
 
 
 def pools(series: Sequence[tuple[int, Sequence[float]]]) -> list[set[int]]:
@@ -42,7 +83,7 @@ def could_be_worked_out(number: float, shown: Sequence[float], amounts: list[set
     wanted = {abs(target + sign * _cents(part)) for part in shown[-4:] for sign in (1, -1)}
     shares = [target // people for people in (1, 2, 3) if not target % people]
     return any(
-        not pool.isdisjoint([*wanted, *shares])
+        not pool.isdisjoint([*wanted, *shares[1:]])
         or any(share - part in pool for share in shares for part in pool)
         for pool in amounts
     )
@@ -67,8 +108,8 @@ def _results(parts: Sequence[float]) -> Iterator[float]:
 
 
 def _runs(parts: Sequence[float]) -> Iterator[float]:
-    for start in range(len(parts)):
-        yield from accumulate(parts[start:])
+    for start in range(len(parts) - 1):
+        yield from accumulate(parts[start + 2 :], initial=parts[start] + parts[start + 1])
 
 
 def _is_among(number: float, results: Iterable[float]) -> bool:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.words import NUMBER_WORDS, number_key
 
 Kind = Literal["number", "count", "money", "percent", "date", "time", "id"]
@@ -33,10 +34,9 @@ class Value(Struct, gc=False):
             return None
 
 
-_MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {
     spelling: number
-    for number, name in enumerate(_MONTH_NAMES.split(), 1)
+    for number, name in enumerate(word_list("months"), 1)
     for spelling in (name, name[:3], name[:4] if number == 9 else name)
 }
 _MONTH_ENDS = tuple({name[-2:] for name in _MONTHS})
@@ -60,6 +60,7 @@ _NUMBER = re.compile(
     r"(\d{1,3}(?:,\d{3})++(?!\d)(?:\.\d++)?|\d++(?:\.\d++)?)(st\b|nd\b|rd\b|th\b)?", re.ASCII
 )
 _NEXT_WORD = re.compile(r"(?: of |[ -])?([A-Za-z]{1,9}\b|%)")
+_NEXT_CELL = re.compile(r",\w")
 _YEAR = re.compile(r"\.?,?[ -]((?:19|20)\d\d)\b")
 _LAST_DAY = re.compile(r"(?: ?[-\u2013] ?| (?:to|and|or|through) )(\d\d?)\b(?!:)")
 _SPELLED = re.compile(" (two|three|four|five|six|seven|eight|nine|ten|twelve) (?!hundred|thousand|.illion)")
@@ -175,12 +176,19 @@ def _number(text: str, match: re.Match[str], before: str) -> Value:
         return Value("percent", start, end + (word == "%"), keys, keys, number)
     if money:
         return Value("money", start - before.endswith("$"), end, (key,), (key,), number)
+    if word == "s" and len(digits) in (2, 4) and digits.endswith("0"):  # "the 1970s", "the '70s"
+        decade = (f"decade {digits[-2]}",)
+        return Value("number", start, end, (key, *decade), (key, *decade), number)
     if match[2]:
         return Value("number", start, end, (key,), (key, f"day {key}"), number)
+    if "," in digits and (before.endswith(",") or _NEXT_CELL.match(text, end)):  # "20,500" may be two cells
+        return Value("number", start, end, (key,), (key, *map(number_key, digits.split(","))), number)
     if len(digits) < 4 or not digits.isdigit():
         return Value("number", start, end, (key,), (key,), number)
     gives: tuple[str, ...] = (key, f"bare {digits}", digits[-4:] if len(digits) > 6 else digits)
-    if len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):  # dates in HL7 and X12
+    if len(digits) == 4 and digits.startswith(("19", "20")):
+        gives += (f"decade {digits[2]}",)
+    elif len(digits) in (8, 12, 14) and digits.startswith(("19", "20")):  # dates in HL7 and X12
         gives += _date(start, end, int(digits[4:6]), int(digits[6:8]), int(digits[:4])).gives
     elif len(digits) in (10, 13) and digits.startswith("1"):  # Unix time, in seconds or milliseconds
         moment = gmtime(int(digits[:10]))

@@ -22,14 +22,22 @@ BREAK = "\U00010000"
 MAX_REMEMBERED = 40_000  # tokens: 7 MB as a rule, 10 MB at most
 
 _UNKNOWN = "_"
+_TITLES = (b"Dr.", b"Mr.", b"Mrs.", b"Ms.")
+_INFLECTIONS = ("s", "ed", "ing", "ly")
 _ASCII = bytes(range(128))
 _EVEN = bytes(byte & ~1 for byte in range(256))
 _TURNED = bytes(byte ^ 1 for byte in range(256))
+_NAME = re.compile(r" (?<=[a-z,.] )[A-Z][a-z]+")
+# "Newark (EWR)": the name only spells out the abbreviation.
+_GLOSS = re.compile(r"[A-Z][\w'/]{1,20} (?:(?:[A-Z][\w'/]{1,20}|of|and) ){0,5}(?=\([A-Z]{2,6}\))")
+_MARKED_CLINICAL = re.compile(r"\+(.)")
 _NUMBER = re.compile("#.")
 _CODE_SHAPE = re.compile(rb"(?<![^\W_])[A-Z]A?\d")
 _LINE_END = re.compile(rb"\n(?![a-z]+[ .,])")  # a wrapped sentence goes on
 _ESCAPE = re.compile(r"\\u([0-9a-fA-F]{4})")
-_IDIOM = re.compile(rb"denied(?:(?<=[Hh]e denied)|(?<=[Pp]t denied)|(?<=ient denied))(?! (?:the|it|that)\b)")
+_IDIOM = re.compile(
+    rb"denied(?:(?<=\b[Hh]e denied)|(?<=\b[Ss]he denied)|(?<=\b[Pp]t denied)|(?<=ient denied))(?! (?:the|it|that)\b)"
+)
 _PIECE = re.compile(
     r"[A-Z_]{2,24}_TOKEN_[0-9A-F]{16}|\\[nrt]|[A-Za-z]{1,8}n't|\d{1,3}(?:,\d{3})+(?:\.\d+)?|\d+(?:\.\d+)?|^\.\d+"
     r"|[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[\u3040-\u9fff]|[^\W\d_]+|[.!?](?!\w)|[,;:}(|=\u2014\u3002]"
@@ -51,7 +59,7 @@ _MARKS = {
         "N": "not never cannot unable unavailable absent missing false",
         "n": "no non none neither without denies denying lack lacks lacking lacked",
         "~": "if unless whether",
-        ";~": "when until once",
+        ";~": "when until once rather instead",
         "0": "null unknown",
         "": "\\t",
         BREAK: "\0",
@@ -96,7 +104,7 @@ def _encode(text: str) -> str:
         coded = "".join(codes)
         if len(_remembered) > MAX_REMEMBERED:
             _remembered.clear()
-    return coded.replace(_NOT_ONLY, "")
+    return coded.replace(_NOT_ONLY, "").replace(_ONCE_DAILY, _ONCE_DAILY[-1])
 
 
 def unmarked(coded: str) -> str:
@@ -106,6 +114,18 @@ def unmarked(coded: str) -> str:
 def wording(coded: str) -> str:
     """Without marks and numbers."""
     return unmarked(_NUMBER.sub("", coded) if "#" in coded else coded)
+
+
+def names(text: str, coded: str) -> str:
+    """The words of a text that are proper names, drugs or diseases."""
+    label_end = text.find(": ", 0, 40)  # "Remaining Balance: " has capitals, but names nothing
+    found = _NAME.findall(_GLOSS.sub("", text) if "(" in text else text, max(label_end, 0))
+    proper = unmarked(encode("".join(found))) if found else ""
+    return proper + "".join(_MARKED_CLINICAL.findall(coded)) if "+" in coded else proper
+
+
+def number_code(key: str | int) -> str:
+    return "#" + _character(str(key))
 
 
 def opposite(word: str) -> str:
@@ -140,7 +160,9 @@ def _learn(token: bytes) -> str:
     if (code := _remembered[hash(token)]) == _UNKNOWN:
         bare = token.rstrip(b".,;:")
         if len(token) - len(bare) == 1 and bare.isalpha():  # most new tokens are a known word and a mark
-            code = _learn(bare) + chr(token[-1])
+            code = "" if token in _TITLES else _learn(bare) + chr(token[-1])
+        elif token == b"May":
+            code = MONTHS[4]
         elif token.isalpha() and token[1:].islower() and (word := token.decode().lower()) not in _SHORT:
             code = _encode_piece(word) if token.islower() else _learn(token.lower())
         else:
@@ -173,9 +195,9 @@ def _encode_piece(piece: str) -> str:
     if word in _LIGHT:
         return ""
     if word[-1].isdecimal() or "_" in word:
-        return "#" + _character(word if "_" in word else number_key(word))
+        return number_code(word if "_" in word else number_key(word))
     if word in NUMBER_WORDS:
-        return "#" + _character(str(NUMBER_WORDS[word]))
+        return number_code(NUMBER_WORDS[word])
     if word.endswith("n't"):
         return "N"
     if prefix := _DENYING_PREFIX.match(word):
@@ -184,7 +206,8 @@ def _encode_piece(piece: str) -> str:
     stem = _stem(word)
     if stem in _MEANINGS:
         return _MEANINGS[stem]
-    if stem in _LIGHT_STEMS and word.endswith(("s", "ed", "ing", "ly")) and not word.endswith("ers"):
+    # "offers" is light, but not "providers".
+    if word[:-1] in _LIGHT if word.endswith("ers") else stem in _LIGHT_STEMS and word.endswith(_INFLECTIONS):
         return ""
     # Six letters join most derived forms. Long words are mostly medical, and share longer prefixes.
     code = _character(stem[: 6 if len(stem) < 11 else 9])
@@ -215,10 +238,12 @@ def _synonyms() -> dict[str, str]:
 
 
 _LIGHT = frozenset(word_list("light"))
-_LIGHT_STEMS = frozenset(_stem(word) for word in _LIGHT if len(word) > 2)
+_LIGHT_STEMS = _LIGHT | {_stem(word) for word in _LIGHT if len(word) > 2}
 _CLINICAL = tuple(word_list("clinical_endings"))
 _MEANINGS = _synonyms()
 _SHORT = {short: long.split() for shorts, long in table("short", ":") for short in shorts.split()}
 _NOT_ONLY = "N" + _encode_piece("only")
+_ONCE_DAILY = _encode_piece("once") + _encode_piece("daily")
+MONTHS = "".join([_encode_piece(name) or _character(name) for name in word_list("months")])
 # By the token's hash, so that it holds no text.
 _remembered: defaultdict[int, str] = defaultdict(_UNKNOWN.__str__)
