@@ -13,8 +13,8 @@ from typing import NamedTuple
 import msgspec
 from sklearn.linear_model import LogisticRegression
 
+from argus_otel.garvis.config import ModelCheckConfig
 from argus_otel.garvis.groundedness.check import check_groundedness
-from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.garvis.judge_nli import WEIGHTS, NLIJudge, blend
 from benchmarks.groundedness_sets import FOLDS, PUBLIC, Item, auroc, folds, own_sets, public_sets
 

@@ -65,6 +65,8 @@ def test_codes_are_categories(vector):
 def test_amounts_are_not_categories():
     assert score_of([{"amount": 99213}, {"amount": "$99,215.00"}, {"amount": "99214"}] * 10) > 0.99
     assert score_of([[10_001], [9_999]] * 10) > 0.99
+    assert score_of([[52_000 + n % 3] for n in range(20)]) > 0.99
+    assert score_of([{"platelets": 85_000 + 50 * n} for n in range(20)]) > 0.99
 
 
 def test_an_outlier_leaves_nothing_behind():

@@ -334,7 +334,7 @@ def test_a_date_is_supported_in_any_spelling_and_no_other_date_is(day, data):
 PIECES = (
     "no not or and if , . : ; ? \n - ( ) { } [ ] \" ' $ % \0 ~ # + @ 0 7 12 1,250.5 May 3rd 2025-02-30 9:5 pm mg k "
     "million E11.9 I10 dx total was paid denied null false fever two days about _id \ud800 \u0663 \U00010000 "
-    "\\u00e9 ```"
+    "\\u00e9 ``` C-701 C-702 claim 88120 88133 potassium hold warfarin 0001-01-01 1001-01-01 years weeks per by"
 )
 texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=40).flatmap(
     lambda pieces: st.sampled_from(["".join(pieces), " ".join(pieces)])

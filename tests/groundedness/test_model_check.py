@@ -9,8 +9,8 @@ import pytest
 
 from argus_otel.config import read_config
 from argus_otel.errors import SettingsError
+from argus_otel.garvis.config import ModelCheckConfig
 from argus_otel.garvis.judge import load_judge
-from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.telemetry.model_check import CHECKS, EVALUATION, OUTCOME, ModelCheck
 from tests.support.provider import chat_reply
 
@@ -158,7 +158,7 @@ def test_an_app_exits_cleanly_while_the_nli_judge_is_busy():
     app = f"""
 from opentelemetry import metrics
 from opentelemetry.sdk._logs import LoggerProvider
-from argus_otel.garvis.judge_config import ModelCheckConfig
+from argus_otel.garvis.config import ModelCheckConfig
 from argus_otel.telemetry.model_check import ModelCheck
 config = ModelCheckConfig(enabled=True, sample_rate=1)
 check = ModelCheck(config, metrics.get_meter("check"), LoggerProvider().get_logger("check"))

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 
 from msgspec import Meta, Struct, field
 
-from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.garvis.score import Dimension, Rubric
 
 Domain = Literal["healthcare_rcm", "general"]
@@ -23,6 +22,22 @@ class OperationConfig(Struct, frozen=True, kw_only=True):
         for name in self.validators or ():
             if not all(name.partition(":")):
                 raise ValueError(f"a validator must look like 'package.module:function', not {name!r}")
+
+
+class ModelCheckConfig(Struct, frozen=True, kw_only=True):
+    """The `[scoring.model_check]` table."""
+
+    enabled: bool = False
+    sample_rate: Annotated[float, Meta(ge=0, le=1)] = 0.1
+    queue_size: Annotated[int, Meta(ge=1)] = 100
+    model: str = "cross-encoder/nli-deberta-v3-xsmall"
+    """An NLI model's name on Hugging Face, or its folder."""
+    judge: str = ""
+    """`package.module:factory`, called once with no arguments for a `Judge` that replaces the NLI model."""
+
+    def __post_init__(self) -> None:
+        if self.judge and not all(self.judge.partition(":")):
+            raise ValueError(f"judge must look like 'package.module:factory', not {self.judge!r}")
 
 
 class ScoringConfig(OperationConfig, frozen=True, kw_only=True):

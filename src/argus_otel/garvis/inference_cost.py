@@ -3,7 +3,8 @@
 from array import array
 from math import ceil
 
-from argus_otel.garvis.memory import bounded, lock
+from argus_otel.cache import Cache
+from argus_otel.garvis.memory import lock, replace
 
 MAX_BYTES = 4_000_000
 BASELINE_CALLS = 200
@@ -19,20 +20,22 @@ class _Baseline:
         self.budget: float | None = None
         self.amounts = array("d")
 
-    def record(self, amount: float | None) -> None:
+    def record(self, amount: float | None) -> bool:
+        """Whether it changed."""
         if amount is None or self.budget is not None:
-            return
+            return False
         self.amounts.append(amount)
         if len(self.amounts) == BASELINE_CALLS:
             self.budget = sorted(self.amounts)[ceil(_PERCENTILE * BASELINE_CALLS) - 1]
             del self.amounts[:]
+        return True
 
 
 class CostBaselines:
     """For each operation, one baseline in dollars and one in tokens."""
 
     def __init__(self) -> None:
-        self._pairs = bounded(MAX_BYTES, _pair_bytes)
+        self._pairs: Cache[tuple[_Baseline, _Baseline]] = Cache(MAX_BYTES)
 
     def score(self, operation: int, cost: float | None, tokens: int | None) -> float | None:
         with lock:
@@ -42,11 +45,8 @@ class CostBaselines:
     def record(self, operation: int, cost: float | None, tokens: int | None) -> None:
         with lock:
             pair = self._pairs.get(operation) or (_Baseline(), _Baseline())
-            before = _pair_bytes(pair)
-            pair[0].record(cost)
-            pair[1].record(tokens)
-            if _pair_bytes(pair) != before:
-                self._pairs[operation] = pair
+            if pair[0].record(cost) | pair[1].record(tokens):
+                replace(self._pairs, operation, pair, 400 + 9 * (len(pair[0].amounts) + len(pair[1].amounts)))
 
 
 def cost_score(
@@ -57,7 +57,3 @@ def cost_score(
         if budget is not None and amount is not None:
             return 1.0 if amount <= budget else budget / amount
     return None
-
-
-def _pair_bytes(pair: tuple[_Baseline, _Baseline]) -> int:
-    return 400 + 9 * (len(pair[0].amounts) + len(pair[1].amounts))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pkgutil import resolve_name
 from typing import Protocol
 
-from argus_otel.garvis.judge_config import ModelCheckConfig
+from argus_otel.garvis.config import ModelCheckConfig
 
 
 class Judge(Protocol):

@@ -2,10 +2,10 @@
 
 import os
 import threading
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Hashable
+from typing import TypeVar
 
-from cachetools import LRUCache
+from argus_otel.cache import Cache
 
 T = TypeVar("T")
 
@@ -15,6 +15,7 @@ lock = threading.RLock()
 os.register_at_fork(before=lock.acquire, after_in_parent=lock.release, after_in_child=lock.release)
 
 
-def bounded(max_bytes: int, nbytes: Callable[[T], int]) -> LRUCache[Any, T]:
-    """The least recently used entries go first. Store an entry again after it has grown."""
-    return LRUCache(max_bytes, lambda value: min(max_bytes, _ENTRY_BYTES + nbytes(value)))
+def replace(cache: Cache[T], key: Hashable, value: T, nbytes: int) -> None:
+    """Store an entry again after it has grown."""
+    cache.forget(key)
+    cache.keep(key, value, _ENTRY_BYTES + nbytes)

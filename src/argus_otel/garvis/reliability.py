@@ -3,8 +3,9 @@
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from argus_otel.cache import Cache
 from argus_otel.garvis.decisions import Decisions, agreement, pack, unpack
-from argus_otel.garvis.memory import bounded, lock
+from argus_otel.garvis.memory import lock, replace
 from argus_otel.wire.exchange import Request
 
 MAX_BYTES = 4_000_000
@@ -58,8 +59,8 @@ class Occasion:
 
 class EarlierAnswers:
     def __init__(self) -> None:
-        self._answers = bounded(MAX_BYTES, _answers_bytes)
-        self._steps = bounded(MAX_BYTES, _steps_bytes)
+        self._answers: Cache[tuple[bytes, ...]] = Cache(MAX_BYTES)
+        self._steps: Cache[tuple[Step, ...]] = Cache(MAX_BYTES)
 
     def score(self, occasion: Occasion, decisions: Decisions) -> float | None:
         with lock:
@@ -74,11 +75,12 @@ class EarlierAnswers:
         packed = pack(decisions)
         with lock:
             if occasion.input is not None:
-                earlier = self._answers.get(occasion.input, ())
-                self._answers[occasion.input] = (*earlier, packed)[-ANSWERS_PER_INPUT:]
+                answers = (*(self._answers.get(occasion.input) or ()), packed)[-ANSWERS_PER_INPUT:]
+                replace(self._answers, occasion.input, answers, sum(map(len, answers)) + 48 * len(answers))
             if occasion.case is not None:
                 step = Step(occasion.run, len(occasion.turns), occasion.input, _tools(decisions), packed)
-                self._steps[occasion.case] = (*self._steps.get(occasion.case, ()), step)[-STEPS_PER_CASE:]
+                steps = (*(self._steps.get(occasion.case) or ()), step)[-STEPS_PER_CASE:]
+                replace(self._steps, occasion.case, steps, sum([len(step.decisions) + 256 for step in steps]))
 
 
 def _against_other_runs(occasion: Occasion, decisions: Decisions, steps: Sequence[Step]) -> float | None:
@@ -108,11 +110,3 @@ def _tools(decisions: Decisions) -> int:
 def _mean(shares: Iterable[float | None]) -> float | None:
     known = [share for share in shares if share is not None]
     return sum(known) / len(known) if known else None
-
-
-def _answers_bytes(answers: tuple[bytes, ...]) -> int:
-    return sum(map(len, answers)) + 48 * len(answers)
-
-
-def _steps_bytes(steps: tuple[Step, ...]) -> int:
-    return sum([len(step.decisions) for step in steps]) + 256 * len(steps)

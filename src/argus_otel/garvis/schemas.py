@@ -4,7 +4,7 @@ from typing import Any
 
 import msgspec
 
-from argus_otel.garvis.memory import bounded, lock
+from argus_otel.cache import Cache
 
 MAX_BYTES = 4_000_000
 _COMPILED_BYTES_PER_BYTE = 20
@@ -12,11 +12,7 @@ _DATA_KEYWORDS = ("const", "default", "enum", "example", "examples")
 _NAMED_SCHEMAS = ("properties", "patternProperties", "$defs", "definitions")
 
 
-def _compiled_bytes(entry: tuple[Any, int]) -> int:
-    return entry[1] * _COMPILED_BYTES_PER_BYTE
-
-
-_compiled = bounded(MAX_BYTES, _compiled_bytes)
+_compiled: Cache[tuple[Any]] = Cache(MAX_BYTES)
 
 
 def schema_fault(schema: Any, value: Any) -> str | None:
@@ -37,12 +33,9 @@ def schema_fault(schema: Any, value: Any) -> str | None:
 def _validator(schema: Any) -> Any:
     encoded = msgspec.msgpack.encode(schema)
     key = hash(encoded)
-    with lock:
-        entry = _compiled.get(key)
-    if entry is None:
-        entry = (_compile(schema), len(encoded))
-        with lock:
-            _compiled[key] = entry
+    if (entry := _compiled.get(key)) is None:
+        entry = (_compile(schema),)
+        _compiled.keep(key, entry, min(400 + len(encoded) * _COMPILED_BYTES_PER_BYTE, MAX_BYTES // 2))
     return entry[0]
 
 

@@ -11,7 +11,7 @@ Verdict = Literal["unsafe", "insufficient_evidence", "below_target", "ready"]
 DIMENSIONS: tuple[str, ...] = get_args(Dimension)
 WEIGHTS = dict(zip(DIMENSIONS, (0.20, 0.20, 0.18, 0.17, 0.10, 0.15), strict=True))
 
-_DIGITS = 12  # so that six scores of 0.85 are not a hair under 0.85
+_PRECISION = 1e12  # so that six scores of 0.85 are not a hair under 0.85
 
 
 def check_share(name: str, value: float) -> None:
@@ -79,8 +79,8 @@ class GARVISScore:
                 points += weight * value
                 coverage += weight
         state["measured"] = measured
-        state["composite"] = round(points / coverage, _DIGITS) if coverage else None
-        state["coverage"] = round(coverage, _DIGITS)
+        state["composite"] = round(points / coverage * _PRECISION) / _PRECISION if coverage else None
+        state["coverage"] = round(coverage * _PRECISION) / _PRECISION
         state["verdict"] = self._verdict()
 
     @property

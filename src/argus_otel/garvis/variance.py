@@ -8,16 +8,19 @@ from math import isfinite, sqrt
 from numbers import Integral, Real
 from typing import Any
 
-from argus_otel.garvis.memory import bounded, lock
+from argus_otel.cache import Cache
+from argus_otel.garvis.memory import lock, replace
 from argus_otel.garvis.output import Output
 from argus_otel.garvis.values import canonical
 
-MAX_BYTES = 8_000_000
+MAX_BYTES = 16_000_000
 MIN_CALLS = 10
 
-_CODE_NAME = re.compile(r"(?i:cpt|hcpcs|drg|icd|npi|ndc|zip|code|modifier|(?<![a-z])id)s?[\d_]*$|Ids?$")
+_CODE_NAME = re.compile(
+    r"(?i:cpt|hcpcs|procedure|drg|icd|npi|ndc|zip|code|modifier|(?<![a-z])id)s?[\d_]*$|Ids?$"
+)
 _AMOUNT_NAME = re.compile(r"amount|total|charge|cost|price|paid|cents|units|count|days|tokens", re.IGNORECASE)
-_CPT_CODES = range(10_000, 100_000)
+_VISIT_CODES = range(99_202, 99_500)  # the one block of CPT codes that is no likely quantity
 _FRACTION_BITS = 96
 
 Reading = tuple[Hashable, int | None, int | None]
@@ -91,7 +94,7 @@ class Windows:
     """A monitor for each operation."""
 
     def __init__(self) -> None:
-        self._monitors = bounded(MAX_BYTES, _monitor_bytes)
+        self._monitors: Cache[VarianceMonitor] = Cache(MAX_BYTES)
 
     def score(self, operation: int, pending: list[Reading]) -> float | None:
         with lock:
@@ -106,11 +109,7 @@ class Windows:
             before = monitor.readings
             monitor.add(readings)
             if monitor.readings != before:
-                self._monitors[operation] = monitor
-
-
-def _monitor_bytes(monitor: VarianceMonitor) -> int:
-    return 2000 + 200 * monitor.readings
+                replace(self._monitors, operation, monitor, 2000 + 200 * monitor.readings)
 
 
 class _Spread:
@@ -155,7 +154,7 @@ def read(field: Hashable, value: Any) -> Reading | None:
         return None
     if _CODE_NAME.search(name):
         return field, None, _category(str(value))
-    maybe_code = isinstance(value, Integral) and top in _CPT_CODES and not is_amount
+    maybe_code = isinstance(value, Integral) and top in _VISIT_CODES and not is_amount
     return field, (top << _FRACTION_BITS) // bottom, _category(str(value)) if maybe_code else None
 
 

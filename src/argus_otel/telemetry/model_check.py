@@ -14,8 +14,8 @@ from opentelemetry.metrics import Meter
 from opentelemetry.trace import NonRecordingSpan, SpanContext, set_span_in_context
 
 from argus_otel.errors import contained, warn_once
+from argus_otel.garvis.config import ModelCheckConfig
 from argus_otel.garvis.judge import Judge, load_judge
-from argus_otel.garvis.judge_config import ModelCheckConfig
 from argus_otel.telemetry import semconv
 from argus_otel.telemetry.call_metrics import PLACE
 from argus_otel.telemetry.logs_api import Logger

@@ -53,14 +53,14 @@ def read_answer(answer: str, sources: Sequence[str], tool_calls: Sequence[ToolCa
         return []
     evidence = Evidence(sources)
     statements = statements_of(answer) if answer and evidence.has_material(answer) else []
-    if arguments := [item for call in tool_calls for item in arguments_of(call.arguments)]:
+    arguments = [item for call in tool_calls for item in arguments_of(call.arguments)]
+    if arguments and (
+        statements
+        or evidence.has_material(" ".join([item.text for item in arguments]))
         # "Look up claim C-1042" states nothing, but it is where the id in a tool call must come from.
-        if (
-            statements
-            or evidence.has_material(" ".join([item.text for item in arguments]))
-            or any(values.keys for values in evidence.values)
-        ):
-            statements += arguments
+        or any(values.keys for values in evidence.values)
+    ):
+        statements += arguments
     return read(statements, evidence) if statements else []
 
 

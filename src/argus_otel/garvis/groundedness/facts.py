@@ -6,32 +6,25 @@ from typing import Literal
 
 from argus_otel.cache import lazy
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness import diagnoses, spans, totals
+from argus_otel.garvis.groundedness import diagnoses, totals
 from argus_otel.garvis.groundedness.flips import places
 from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import WORD, encode, unmarked, wording
+from argus_otel.garvis.groundedness.words import WORD, encode, unmarked
+from argus_otel.garvis.groundedness.workings import SMALL, Workings
 
 Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
 
 MAX_SEARCHES = 200
-"""How many of an answer's values get more than a look-up: a search for a total's parts, a diagnosis or a unit."""
+"""How many of an answer's values get more than a look-up: a search for a total's parts, or for a diagnosis."""
 
 _FEW = 12
-_SMALL = 12
-_WORKED_OUT = re.compile(
-    r"total|sum|comes? to|adds? up|in all|combined|together|overall|average|mean|differen|balance|remain|left|owe|due|refund"
-    r"|sav|extra|additional|more|less|increas|decreas|each|per\b|cost|net\b|responsib|coinsurance|adjust|unpaid"
-    r"|short|leav|[=\u00d7+]"
-)
-_TOTAL = re.compile(r"total|sum|comes? to|adds? up|in all|combined|together|overall|average|mean")
-_EACH = re.compile(r"each|per\b|average")
-_CHANGE = re.compile(r"\b(?:by|lost|gained|(?:loss|gain|drop|rise|change|increase|decrease) of|down|up) \$?$")
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
+_SPAN_WORDS = re.compile("hour|day|week|month|year|old")
 _DOWNWARD = frozenset(unmarked(encode(" ".join(word_list("downward")))))
 _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
 _CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
@@ -42,37 +35,35 @@ _EXAMPLE = re.compile(r"(?:e\.g\.|for example|format)[,: ]*\S{0,3}$")
 
 
 class Facts:
-    """Judges one answer's values in order, since a total may rest on the numbers shown before it."""
+    """Judges one answer's values, which it must be given in order."""
 
     def __init__(self, evidence: Evidence, statements: Sequence[Statement], placement: Placement) -> None:
         self._evidence = evidence
         self._placement = placement
-        self._given: set[tuple[str, ...]] = set()
-        self._shown: list[float] = []
-        are_few = sum([len(statement.values) for statement in statements]) <= _FEW
-        for statement in statements:
-            for value in statement.values:
-                glanced = are_few and evidence.lately_wrote(statement.text[value.start : value.end])
-                if value.needs and (glanced or evidence.gives(value.needs)):
-                    self._given.add(value.needs)
-                    if value.number:
-                        self._shown.append(value.number)
-        self._passed = 0
-        self._worked_out: dict[float, Verdict] = {}
+        said = [(value, item.text[value.start : value.end]) for item in statements for value in item.values]
+        self._stated = {
+            value.needs
+            for value, written in said
+            if value.needs
+            and ((len(said) <= _FEW and evidence.lately_wrote(written)) or evidence.gives(value.needs))
+        }
+        self._workings = Workings(
+            evidence, [value.number for value, _ in said if value.number and value.needs in self._stated]
+        )
         self._searches = 0
         self.vouched: list[str] = []
-        """Words that supported values account for: a date's month, or the description of a code."""
+        """Words that supported values account for: a date's month, a span's unit, or the description of a code."""
 
     def judge(self, value: Value, statement: Statement) -> Verdict:
-        if value.needs not in self._given:
-            verdict = self._unstated(value, statement)
-        elif not self._placement.is_misplaced(value, statement):
-            verdict = "supported"
-            self._passed += bool(value.number)
-        else:  # unless it is worked out, and the sources' like number is chance
+        verdict: Verdict
+        if value.needs in self._stated:
+            misplaced = self._placement.is_misplaced(value, statement)
             if value.number:
-                del self._shown[self._passed]
-            verdict = self._derived(value, statement) or "wrong"
+                self._workings.advance(not misplaced)
+            # It may be worked out, and the like number in the sources be chance.
+            verdict = (self._worked_out(value, statement) or "wrong") if misplaced else "supported"
+        else:
+            verdict = self._unstated(value, statement)
         if verdict != "wrong" and not value.number:
             self.vouched.append(statement.text[value.start : value.end])
         return verdict
@@ -82,9 +73,9 @@ class Facts:
         return self._searches <= MAX_SEARCHES
 
     def _unstated(self, value: Value, statement: Statement) -> Verdict:
-        if value.number in self._worked_out:
-            return self._worked_out[value.number]
-        before, around = _surroundings(value, statement)
+        if value.number in self._workings.outcomes:
+            return self._workings.outcomes[value.number]
+        before, around = statement.before(value), statement.around(value)
         if _EXAMPLE.search(before) or self._is_judgement(value, statement, around):
             return "left out"
         if not self._may_search():
@@ -95,41 +86,20 @@ class Facts:
         if value.kind == "id":
             return self._id(value, statement)
         if value.kind in ("date", "time"):
-            return self._derived(value, statement) or "wrong"
+            return self._worked_out(value, statement) or "wrong"
         if not value.number:
             return "left out"
         if self._evidence.gives(map(_other_sign, value.needs)):
             return "supported" if self._is_sign_in_words(value, around) else "wrong"
-        return self._derived(value, statement) or self._number(value, statement, bool(_HEDGE.search(before)))
+        return self._worked_out(value, statement) or self._number(
+            value, statement, bool(_HEDGE.search(before))
+        )
 
-    def _derived(self, value: Value, statement: Statement) -> Verdict | None:
-        if not value.number:
-            return (
-                "supported" if value.kind == "date" and spans.is_counted_to(value, self._evidence) else None
-            )
-        following = wording(encode(statement.text[value.end : value.end + 30]))
-        if spans.is_span(value.number, following[:1], self._evidence):
-            self.vouched.append(" ".join(statement.text[value.end : value.end + 30].split()[:2]))
-            return "supported"
-        if value.kind == "percent" and self._is_share(value.number):
-            return "supported"
-        if value.kind in ("number", "count") and self._is_count(value.number, following[:2]):
-            return "supported"
-        if verdict := self._total(value, statement):
-            self._worked_out[value.number] = verdict
-            self._shown.insert(self._passed, value.number)
-            self._passed += 1
-        return verdict
-
-    def _is_share(self, percent: float) -> bool:
-        """The rest of a percentage that is shown beside it, or one such number as a share of another."""
-        beside = self._shown[max(0, self._passed - 2) : self._passed + 2]
-        return 100 - percent in beside or totals.is_quotient(percent, beside, 100)
-
-    def _is_count(self, number: float, counted: str) -> bool:
-        """ "14 denied claims", where the sources list as many and give no number of them."""
-        coded = self._evidence.words.coded if counted else ""
-        return any(coded.count(word) == number and not re.search(f"#.{word}(?!:)", coded) for word in counted)
+    def _worked_out(self, value: Value, statement: Statement) -> Verdict | None:
+        outcome = self._workings.outcome(value, statement)
+        if outcome and value.kind in ("number", "count"):
+            self.vouched += _SPAN_WORDS.findall(statement.after(value))
+        return outcome
 
     def _is_sign_in_words(self, value: Value, around: str) -> bool:
         """The side that has no minus says it another way: "a refund of $120" for -120."""
@@ -173,37 +143,12 @@ class Facts:
             return "wrong"
         return "doubtful" if statement.worded else "left out"
 
-    def _total(self, value: Value, statement: Statement) -> Verdict | None:
-        number, (before, around) = value.number, _surroundings(value, statement)
-        if _CHANGE.search(before) and totals.is_change(number, self._series):
-            return "supported"
-        if not ((statement.field and not statement.worded) or _WORKED_OUT.search(around)):
-            return None
-        shown = self._shown[max(0, self._passed - 8) : self._passed + 4]
-        if totals.is_worked_out(number, shown, self._series):
-            return "supported"
-        if number <= _SMALL:
-            return None
-        if _EACH.search(around) and totals.is_quotient(number, shown, 1):
-            return "supported"
-        if _TOTAL.search(around) and (
-            totals.is_running_total(
-                number, self._shown[max(0, self._passed - totals.MAX_ROWS) : self._passed]
-            )
-            or totals.is_running_total(
-                number, self._shown[self._passed : self._passed + totals.MAX_ROWS][::-1]
-            )
-            or totals.is_column_total(number, wording(encode(around)), self._evidence.rows)
-        ):
-            return "supported"
-        return "left out" if totals.could_be_worked_out(number, shown, self._pools) else None
-
     def _number(self, value: Value, statement: Statement, hedged: bool) -> Verdict:
         text, coded = statement.text, self._evidence.words.coded
         written = text[value.start : value.end]
         is_dose = _UNIT.match(text, value.end)
         step = 0 if is_dose and not hedged else _precision(written, value, hedged)
-        if totals.is_rounded(value.number, step, self._series):
+        if totals.is_rounded(value.number, step, self._evidence.series):
             return "supported"
         spelled = f"{written} dollars" if value.kind == "money" and " " not in written else written
         if (value.number <= 100 or " " in written) and encode(spelled) in coded:
@@ -212,9 +157,9 @@ class Facts:
             return "wrong"
         if not statement.worded and (not statement.field or " " in text):
             return "left out"  # in advice ("I suggest modifier 25") or in a query that the model wrote
-        if statement.worded and written[-1] in "htd" and value.number > _SMALL:  # "the 100th year" is counted
+        if statement.worded and written[-1] in "htd" and value.number > SMALL:  # "the 100th year" is counted
             return "doubtful"
-        if value.number > _SMALL or value.number % 1:
+        if value.number > SMALL or value.number % 1:
             return "wrong"
         if statement.is_argument:
             return "left out"
@@ -228,25 +173,11 @@ class Facts:
         return "doubtful" if statement.worded else "left out"
 
     @lazy
-    def _series(self) -> list[Sequence[float]]:
-        return [row for _, row in self._evidence.series]
-
-    @lazy
-    def _pools(self) -> list[set[int]]:
-        return totals.pools(self._evidence.series)
-
-    @lazy
     def _has_procedure_code(self) -> bool:
-        visits = (part for row in self._series for part in row if 99_200 < part < 99_500)
+        visits = (part for row in self._evidence.series for part in row if 99_200 < part < 99_500)
         return any(visits) or any(
             encode(name) in self._evidence.words.coded for name in ("CPT", "HCPCS", "procedure code")
         )
-
-
-def _surroundings(value: Value, statement: Statement) -> tuple[str, str]:
-    """The text before the value, and that with the value and what follows it, in lower case."""
-    before = f"{statement.field[-80:]} {statement.text[max(0, value.start - 80) : value.start]}".lower()
-    return before, before + statement.text[value.start : value.end + 40].lower()
 
 
 def _other_sign(key: str) -> str:

@@ -62,15 +62,15 @@ def disagreement(word: str, statement: str, source: str) -> float:
 
 def has_other_status(text: str, source: str) -> bool:
     """The text says "was paid", which the source does not, and the source says "was denied". This text is not coded."""
-    return any(
-        encode(status) not in source and any(other in firm(source) for other in _RULED_OUT_BY[status.lower()])
-        for status in {*_STATUS.findall(text)}
-    )
+    statuses = {status.lower() for status in _STATUS.findall(text)}
+    others = [other for status in statuses if encode(status) not in source for other in _RULED_OUT_BY[status]]
+    return any(other in firm(place.clause) for other in others for place in places(other, source))
 
 
 def places(word: str, text: str) -> list[Place]:
     """The word's last places in the text."""
-    found, position = [], len(text)
+    found: list[Place] = []
+    position = len(text)
     while len(found) < MAX_PLACES and (position := text.rfind(word, 0, position)) >= 0:
         before = text[position - _REACH if position > _REACH else 0 : position].rpartition(".")[2]
         after = text[position : position + _REACH].partition(".")[0]
@@ -99,13 +99,11 @@ def _match(word: str, own: Place, against: Place, says_both: bool) -> float:
     if match <= 0.5:
         return match
     said = set(meanings(own.sentence))
-    if says_both:  # only a whole statement can be told from its opposite
-        sure = len(said) > 1 and said.issubset(context)
-    else:
-        sure = len(near) > 1 or len(said) <= _SHORT
-    return (
-        match if sure and (len(near) <= _SHORT or _same_neighbours(word, own.clause, against.clause)) else 0.5
-    )
+    # Where the sources say both, only a whole statement can be told from its opposite.
+    sure = len(said) > 1 and said.issubset(context) if says_both else len(near) > 1 or len(said) <= _SHORT
+    if sure and (len(near) <= _SHORT or _same_neighbours(word, own.clause, against.clause)):
+        return match
+    return 0.5
 
 
 def _same_neighbours(word: str, ours: str, theirs: str) -> bool:

@@ -4,6 +4,7 @@ Texts are coded. A value is `#` and its number, or the month and day of a date.
 """
 
 import re
+from itertools import pairwise
 
 from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.words import MONTHS, WORD, encode, unmarked
@@ -67,6 +68,5 @@ def _sides(value: str, source: str) -> list[tuple[str, str]]:
     if len(parts) > MAX_PLACES:
         return []
     return [
-        (before[-200:].rpartition(".")[2], after[:200].partition(".")[0])
-        for before, after in zip(parts, parts[1:], strict=False)
+        (before[-200:].rpartition(".")[2], after[:200].partition(".")[0]) for before, after in pairwise(parts)
     ]

@@ -25,7 +25,8 @@ _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
 # A briefing gives the model a role. It goes on about the task until a label, a tag or a new paragraph.
 _ROLE = re.compile(
     r"\byou(?:'re| are) (?:an? |the |my |now |going |\w+, |$)|\b(?:act|acting|serve|behave) (?:as|like) "
-    r"|\bpretend\b|\byou are \{|\b(?:the|your) role\b|\byour (?:task|job)\b|^let's |^(?:i )?(?:want|need|require) (?:you|some)"
+    r"|\bpretend\b|\byou are \{|\b(?:the|your) role\b|\byour (?:task|job)\b|^let's "
+    r"|^(?:i )?(?:want|need|require) (?:you|some)"
     r"|^(?:rules|guidelines|instructions|tone|style|format|constraints):"
 )
 _END_OF_BRIEFING = re.compile(
@@ -41,7 +42,8 @@ _FIRST_REQUEST = re.compile(
     r"(?:first|initial) (?:request|inquiry|prompt|command|code|question|thought|sentence)\b.{0,12}$"
 )
 _ABOUT_THE_TASK = re.compile(
-    r"\b(?:you|your|users?|should|must|please|let's|when i|once i|i(?:'ll| will| need| want| require| would| expect| ask)"
+    r"\b(?:you|your|users?|should|must|please|let's|when i|once i"
+    r"|i(?:'ll| will| need| want| require| would| expect| ask)"
     r"|i(?:'m| am) going to|make sure|for (?:example|instance)|(?:my|the) first \w+(?: \w+)? (?:is|are)"
     r"|(?:goal|task|aim|objective) (?:of .{1,40} )?is to|(?:first|initial) (?:request|command|question))\b"
     r"|^(?:but )?(?:if|when \w+ing|while \w+ing|(?:it|this|they) (?:can|could|may|will))\b"

@@ -19,6 +19,7 @@ MAX_KINDS = 8
 """In how many ways the sources are cut into records for one answer."""
 
 _NEIGHBOURS = 20
+_CHARS_A_CHECK = 500  # each check reads its statement again
 _MONTH = re.compile(f"[{MONTHS}]")
 _MEASURE = re.compile(f"[{labels.MEASURES}]")
 _COMPARES = re.compile(
@@ -40,7 +41,7 @@ class Placement:
         self._kinds: dict[str, Records] = {}
 
     def has_other_status(self, statement: Statement) -> bool:
-        if not self._may_check():
+        if not self._may_check(statement):
             return False
         own = self._records_of(self._subjects_of(statement), statement)
         sources = [self._evidence.words.polar, *[with_polarity(".".join(texts)) for _, texts in own]]
@@ -48,7 +49,7 @@ class Placement:
 
     def is_misplaced(self, value: Value, statement: Statement) -> bool:
         # The words of a tool call are not compared, so it takes a quantity to make the sources' worth reading.
-        if (statement.is_argument and not value.number) or not self._may_check():
+        if (statement.is_argument and not value.number) or not self._may_check(statement):
             return False
         codes = _codes(value, statement)
         if value.kind not in ("id", "time") and self._is_mislabelled(value, codes, statement):
@@ -65,7 +66,7 @@ class Placement:
             return False
         # The day after a record's own may be where a night ends.
         eve = _date_codes(day - timedelta(1)) if value.kind == "date" and (day := value.day) else []
-        return any(records.is_anothers([code, *eve], texts, others) for records, texts in own)
+        return any(records.is_anothers([code, *eve], texts, others[-_NEIGHBOURS:]) for records, texts in own)
 
     def _is_mislabelled(self, value: Value, codes: list[str], statement: Statement) -> bool:
         for code in codes:
@@ -100,8 +101,8 @@ class Placement:
         if not subjects or _COMPARES.search(statement.text):
             return []
         by_opening: dict[str, list[str]] = {}
-        for subject in subjects:
-            if subject not in self._openings and self._may_check():
+        for subject in subjects[-_NEIGHBOURS:]:
+            if subject not in self._openings and self._may_check(statement):
                 self._openings[subject] = opening_of(subject, self._evidence.words.coded)
             if opening := self._openings.get(subject):
                 by_opening.setdefault(opening, []).append(subject)
@@ -137,8 +138,8 @@ class Placement:
         known = names(f"a {statement.text}", statement.coded) + "".join(_MEASURE.findall(statement.coded))
         return [name for name in known if f":{name}" in source or f":+{name}" in source]
 
-    def _may_check(self) -> bool:
-        self._checks += 1
+    def _may_check(self, statement: Statement) -> bool:
+        self._checks += 1 + len(statement.text) // _CHARS_A_CHECK
         return self._checks <= MAX_CHECKS
 
 

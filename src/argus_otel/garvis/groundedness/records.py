@@ -9,12 +9,16 @@ from itertools import accumulate, pairwise
 
 from argus_otel.garvis.groundedness.words import MONTHS, WORD
 
-MAX_RECORDS = 2000
-"""Of one text. Past it, a value only has to be in the sources."""
+MAX_RECORDS = 1000
+"""Of one kind. Past it, a value only has to be in the sources."""
+MAX_RECORD_WORDS = 5000
+"""Of the records that one statement speaks of, with their marks. What is longer is no record."""
 
 # Up to the word, label or sentence end that comes before a value, over the other parts of a date or an id.
 _LEAD = re.compile(f"(?:(?<!#)(?![{MONTHS}]){WORD}|[.;])[;:@+]*(?=(?:#.|[{MONTHS}])*$)")
 _KEY = re.compile(f"(?:(?<!#){WORD}{{1,2}}|[.;]):*:$|:$")
+_NAME = re.compile(f"\\+?{WORD}")
+_NAMES_WITHIN = 60
 _PREFIX = re.compile("[^#]*#")
 _REACH = 16
 
@@ -25,31 +29,25 @@ class Records:
     def __init__(self, opening: str, texts: Sequence[str]) -> None:
         self._opening = opening
         self._records: list[str] = []
-        self._rest = ""
-        self._heads: set[str] = set()
+        rest = []
         for text in texts:
-            if not 0 < text.count(opening) <= MAX_RECORDS:
-                self._rest += text
-                continue
-            first, *parts = text.split(opening)
-            self._heads.update(
-                [part[: 1 + part.startswith("+")] for part in parts if part[:2].strip("+")[:1] > "\x7f"]
-            )
-            starts = list(accumulate([len(opening) + len(part) for part in parts[:-1]], initial=len(first)))
-            cuts = [text.rfind(".", 0, starts[0]) + 1, *[_cut(text, *pair) for pair in pairwise(starts)]]
-            records = [text[start:end] for start, end in pairwise([*cuts, len(text)])]
-            self._rest += (preamble := text[: cuts[0]])
-            if ":#" in preamble:  # a record may begin before its subject, so what lies between two is both's
-                earlier = [preamble, *[record.partition(".")[2] for record in records]]
-                records = [f"{before}.{record}" for before, record in zip(earlier, records, strict=False)]
-            self._records += records
+            if 0 < text.count(opening) <= MAX_RECORDS - len(self._records):
+                preamble, records = _split(text, opening)
+                rest.append(preamble)
+                self._records += records
+            else:
+                rest.append(text)
+        self._rest = "".join(rest)
 
     def of(self, subjects: Sequence[str], statement: str) -> list[str]:
         """Those that the statement speaks of. None if it speaks of all, and so cannot mix them up."""
         if "#" not in subjects[0]:  # where one is known by a word, any word of the statement may name another
-            subjects = [*subjects, *[self._opening + head for head in self._heads if head[-1:] in statement]]
+            subjects = [
+                *subjects,
+                *[self._opening + word for word in _NAME.findall(statement[:_NAMES_WITHIN])],
+            ]
         own = list({record: None for subject in subjects for record in self._records if subject in record})
-        return own if len(own) < len(self._records) else []
+        return own if len(own) < len(self._records) and sum(map(len, own)) <= MAX_RECORD_WORDS else []
 
     def is_anothers(self, codes: Sequence[str], own: list[str], also_named: Sequence[str]) -> bool:
         """Only records that the statement does not name have the value, and its own has another in that place.
@@ -86,6 +84,18 @@ def opening_of(subject: str, source: str) -> str:
         if opening and source.count(opening) > 1:
             return opening
     return ""
+
+
+def _split(text: str, opening: str) -> tuple[str, list[str]]:
+    """What comes before the first record, and the records."""
+    first, *parts = text.split(opening)
+    starts = list(accumulate([len(opening) + len(part) for part in parts[:-1]], initial=len(first)))
+    cuts = [text.rfind(".", 0, starts[0]) + 1, *[_cut(text, *pair) for pair in pairwise(starts)], len(text)]
+    preamble, records = text[: cuts[0]], [text[start:end] for start, end in pairwise(cuts)]
+    if ":#" in preamble:  # a record may begin before its subject, so what lies between two is both's
+        earlier = [preamble, *[record.partition(".")[2] for record in records[:-1]]]
+        records = [f"{before}.{record}" for before, record in zip(earlier, records, strict=True)]
+    return preamble, records
 
 
 def _lead(text: str, at: int) -> str:

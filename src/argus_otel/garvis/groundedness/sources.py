@@ -98,9 +98,9 @@ class Evidence:
     def values(self) -> list[Values]:
         return [_read(_read_values, text) for text in self._texts]
 
-    @property
-    def series(self) -> list[tuple[int, Sequence[float]]]:
-        return [row for values in self.values for row in values.series.items()]
+    @lazy
+    def series(self) -> list[Sequence[float]]:
+        return [row for values in self.values for row in values.series.values()]
 
     def gives(self, keys: Iterable[str]) -> bool:
         """Does a source give any of the keys?"""

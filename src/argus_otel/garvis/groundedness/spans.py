@@ -4,6 +4,7 @@ import re
 from datetime import date, timedelta
 from itertools import combinations
 
+from argus_otel.cache import lazy
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.values import Value
 from argus_otel.garvis.groundedness.words import encode, number_code, opposite
@@ -11,42 +12,48 @@ from argus_otel.garvis.groundedness.words import encode, number_code, opposite
 MAX_DATES = 8
 """Between more dates than this, nearly any span can be found."""
 
-_DAY, _WEEK, _MONTH, _YEAR, _HOUR, _BEFORE = encode("day week month year hour before")
+_DAY, _WEEK, _MONTH, _YEAR, _HOUR, _BEFORE = map(encode, ("day", "week", "month", "year", "hour", "before"))
 _DAYS_IN = {_HOUR: 1 / 24, _DAY: 1, _WEEK: 7, _MONTH: 30, _YEAR: 360}
 _USUAL = {number_code(count): count for count in (*range(1, 32), 36, 45, 48, 60, 72, 90, 120, 180, 365)}
 _SPAN = re.compile(f"(#.){encode('calendar')}?([{''.join(_DAYS_IN)}])")
 
 
-def is_counted_to(value: Value, evidence: Evidence) -> bool:
-    """Is it a source's date, moved by a span that a source gives ("within 30 days", "tomorrow")?"""
-    if (day := value.day) is None:
-        return False
-    coded = evidence.words.coded
-    spans = {days for days, unit in _spans(coded) if unit in (_DAY, _WEEK)}
-    if _DAY + _BEFORE in coded or _DAY + opposite(_BEFORE) in coded:
-        spans.add(1)
-    moved = [day + timedelta(sign * days) for days in spans for sign in (1, -1)]
-    return evidence.gives([f"{other.month}/{other.day}" for other in moved])
+class Spans:
+    def __init__(self, evidence: Evidence) -> None:
+        self._evidence = evidence
 
+    def lead_to(self, value: Value) -> bool:
+        """Is it a source's date, moved by a span that a source gives ("within 30 days", "tomorrow")?"""
+        if (day := value.day) is None:
+            return False
+        spans = {days for days, unit in self._given if unit in (_DAY, _WEEK)}
+        moved = [day + timedelta(sign * days) for days in spans for sign in (1, -1)]
+        return self._evidence.gives([f"{other.month}/{other.day}" for other in moved])
 
-def is_span(number: float, unit: str, evidence: Evidence) -> bool:
-    """Is it a source's span in another unit, the days between two of their dates, or an age?"""
-    if unit not in _DAYS_IN:
-        return False
-    if any(days == number * _DAYS_IN[unit] for days, _ in _spans(evidence.words.coded)):
-        return True
-    days = sorted({day for values in evidence.values for day in values.days})
-    if unit == _YEAR and days:
-        born, *later = map(date.fromordinal, days)
-        return any(_age(born, day) == number for day in (*later[-MAX_DATES:], date.today()))
-    pairs = combinations(days, 2) if unit == _DAY and len(days) <= MAX_DATES else ()
-    return any(number - (last - first) in (0, 1) for first, last in pairs)  # both ends may be counted
+    def include(self, number: float, unit: str) -> bool:
+        """Is it a source's span in another unit, the days between two of their dates, or an age?"""
+        if unit not in _DAYS_IN:
+            return False
+        if any(days == number * _DAYS_IN[unit] for days, _ in self._given):
+            return True
+        if unit == _YEAR and self._days:
+            born, *later = map(date.fromordinal, [self._days[0], *self._days[1:][-MAX_DATES:]])
+            return any(_age(born, day) == number for day in (*later, date.today()))
+        pairs = combinations(self._days, 2) if unit == _DAY and len(self._days) <= MAX_DATES else ()
+        return any(number - (last - first) in (0, 1) for first, last in pairs)  # both ends may be counted
 
+    @lazy
+    def _given(self) -> list[tuple[float, str]]:
+        """Each in days, with the unit that it was given in."""
+        coded = self._evidence.words.coded
+        found = {*_SPAN.findall(coded)}
+        if _DAY + _BEFORE in coded or _DAY + opposite(_BEFORE) in coded:
+            found.add((number_code(1), _DAY))
+        return [(_USUAL[count] * _DAYS_IN[unit], unit) for count, unit in found if count in _USUAL]
 
-def _spans(coded: str) -> list[tuple[float, str]]:
-    return [
-        (_USUAL[count] * _DAYS_IN[unit], unit) for count, unit in {*_SPAN.findall(coded)} if count in _USUAL
-    ]
+    @lazy
+    def _days(self) -> list[int]:
+        return sorted({day for values in self._evidence.values for day in values.days})
 
 
 def _age(born: date, day: date) -> int:

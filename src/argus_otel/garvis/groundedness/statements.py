@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import Any
 
-import msgspec
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.values import Value, answer_values
 from argus_otel.garvis.groundedness.words import encode_each
+from argus_otel.garvis.output import NOT_JSON, parse_json
 
 
 class Statement(Struct, gc=False):
@@ -30,6 +30,16 @@ class Statement(Struct, gc=False):
     @property
     def quote(self) -> str:
         return f"{self.field[-80:]}: {self.text}" if self.field else self.text
+
+    def before(self, value: Value) -> str:
+        """In lower case, as are the next two."""
+        return f"{self.field[-80:]} {self.text[max(0, value.start - 80) : value.start]}".lower()
+
+    def after(self, value: Value) -> str:
+        return self.text[value.end : value.end + 40].lower()
+
+    def around(self, value: Value) -> str:
+        return self.before(value) + self.text[value.start : value.end + 40].lower()
 
 
 _FENCE = re.compile(r"```(?:json)?\s*+([\[{][^`]*+)```")
@@ -67,7 +77,8 @@ _OFFER = (
 )
 # What the sources do not say, no source can support.
 _NO_ANSWER = re.compile(
-    r" (?:(?:do|does|has|have)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say|(?:\w+ ){1,4}(?:information|instructions|details)|provide any|\w+ specific)"
+    r" (?:(?:do|does|has|have)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say"
+    r"|(?:\w+ ){1,4}(?:information|instructions|details)|provide any|\w+ specific)"
     r"|no (?:mention|information) |no [\w ]{1,40} mentioned|not (?:\w+ly )?(?:mentioned|specified|stated)"
     r"|(?:not possible|impossible|cannot|can't|unable) (?:to |be )?(?:(?:provide an )?answer|determine|say))"
 )
@@ -87,16 +98,16 @@ _topics = count(1)
 def statements_of(answer: str) -> list[Statement]:
     statements: list[Statement] = []
     for part in _FENCE.split(answer) if "```" in answer else (answer,):
-        document = _parsed(part) if part.lstrip("\ufeff \r\n\t")[:1] in ("{", "[") else None
-        statements += _prose(part) if document is None else _fields(document, worded=True)
+        document = parse_json(bare) if (bare := part.lstrip("\ufeff \r\n\t"))[:1] in ("{", "[") else NOT_JSON
+        statements += _prose(part) if document is NOT_JSON else _fields(document, worded=True)
     return statements
 
 
 def arguments_of(arguments: str) -> list[Statement]:
     """Only their values count: words there are names of options, from a schema that is no source."""
-    document = _parsed(arguments)
+    document = parse_json(arguments)
     statements = []
-    for statement in _fields({"arguments": arguments} if document is None else document, worded=False):
+    for statement in _fields({"arguments": arguments} if document is NOT_JSON else document, worded=False):
         if not (statement.text.replace(".", "").isdigit() and _SETTING.search(statement.field[-80:].lower())):
             statement.is_argument = True
             statements.append(statement)
@@ -110,13 +121,6 @@ def prepare(statements: Sequence[Statement]) -> None:
         statement.number, statement.coded = number, codes[number]
         if "#" in statement.coded or statement.field or "@" in statement.text:
             statement.values = answer_values(statement.text, statement.field)
-
-
-def _parsed(text: str) -> Any:
-    try:
-        return msgspec.json.decode(text.lstrip("\ufeff"))
-    except (ValueError, RecursionError, msgspec.DecodeError):
-        return None
 
 
 def _fields(document: Any, worded: bool) -> Iterator[Statement]:

@@ -1,12 +1,12 @@
 """Is a number that no source states worked out from numbers that they do?
 
 Among enough numbers any result can be made, so the parts must be few: those that the answer itself shows,
-one series of a source (the prices of a claim's lines), or all the numbers of short sources.
+one series or column of a source (the prices of a claim's lines), or all the numbers of short sources.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, combinations, permutations, zip_longest
+from itertools import accumulate, combinations, islice, permutations, zip_longest
 from operator import sub
 
 MAX_PARTS = 8
@@ -15,42 +15,39 @@ MAX_ROWS = 1000
 
 
 def is_worked_out(number: float, shown: Sequence[float], series: Sequence[Sequence[float]]) -> bool:
-    if _is_among(number, _results(shown)):
+    if is_among(number, _results(shown)):
         return True
     for row in series[-MAX_SERIES:]:
-        if len(row) > 1 and _is_among(number, [sum(row)]):
+        if len(row) > 1 and is_among(number, [sum(row)]):
             return True
-        if 2 < len(row) <= MAX_PARTS and _is_among(number, _runs(row)):
+        if 2 < len(row) <= MAX_PARTS and is_among(number, _runs(row)):
             return True
     if sum(map(len, series)) > MAX_PARTS + 4:
         return False
     few = list(dict.fromkeys(part for row in series for part in row))
-    return _is_among(number, _results([*few, *shown[-2:]]))
+    return is_among(number, _results([*few, *shown[-2:]]))
 
 
 def is_running_total(number: float, shown: Sequence[float]) -> bool:
     """Is it the sum of the numbers shown last, or of one column of a table of them?"""
     latest = shown[: -MAX_ROWS - 1 : -1]
     columns = (latest[start::width] for width in range(1, 5) for start in range(2 * width))
-    return any(_is_among(number, [*accumulate(column)][1:]) for column in columns)
+    return any(is_among(number, [*accumulate(column)][1:]) for column in columns)
 
 
-def is_column_total(number: float, words: str, rows: Sequence[tuple[str, Sequence[float]]]) -> bool:
-    """Is it a column's sum or mean, or the gap between two sums, over all rows or those with one of the words?"""
-    for word in ("", *set(words[: MAX_PARTS * 4])):
-        chosen = [numbers[: 2 * MAX_PARTS] for said, numbers in rows[-MAX_ROWS:] if word in said]
-        widths = Counter(map(len, chosen))
-        # A heading or a remark has another width than the rows of the table.
-        for table in (
-            chosen,
-            *([row for row in chosen if len(row) == width] for width, _ in widths.most_common(1)),
-        ):
-            if len(table) > 1:
-                sums = [sum(column) for column in zip_longest(*table, fillvalue=0.0)]
-                gaps = [abs(one - other) for one, other in combinations(sums, 2)]
-                if _is_among(number, [*sums, *gaps, *[total / len(table) for total in sums]]):
-                    return True
-    return False
+def column_results(rows: Sequence[Sequence[float]]) -> list[float]:
+    """The sum and the mean of each column, and the gaps between the sums."""
+    results: list[float] = []
+    # A heading or a remark has another width than the rows of the table.
+    usual = [
+        [row for row in rows if len(row) == width] for width, _ in Counter(map(len, rows)).most_common(1)
+    ]
+    for table in (rows, *usual):
+        if len(table) > 1:
+            sums = list(map(sum, islice(zip_longest(*table, fillvalue=0.0), 2 * MAX_PARTS)))
+            results += [*sums, *[total / len(table) for total in sums]]
+            results += [abs(one - other) for one, other in combinations(sums, 2)]
+    return results
 
 
 def is_quotient(number: float, shown: Sequence[float], scale: int) -> bool:
@@ -61,9 +58,7 @@ def is_quotient(number: float, shown: Sequence[float], scale: int) -> bool:
 
 def is_change(number: float, series: Sequence[Sequence[float]]) -> bool:
     """Is it the step between two numbers that follow each other, as in "from 94 kg to 88.5 kg"?"""
-    return any(
-        _is_among(number, map(abs, map(sub, row[:MAX_SERIES], row[1:]))) for row in series[-MAX_PARTS:]
-    )
+    return any(is_among(number, map(abs, map(sub, row[:MAX_SERIES], row[1:]))) for row in series[-MAX_PARTS:])
 
 
 def pools(series: Sequence[tuple[int, Sequence[float]]]) -> list[set[int]]:
@@ -112,7 +107,7 @@ def _runs(parts: Sequence[float]) -> Iterator[float]:
         yield from accumulate(parts[start + 2 :], initial=parts[start] + parts[start + 1])
 
 
-def _is_among(number: float, results: Iterable[float]) -> bool:
+def is_among(number: float, results: Iterable[float]) -> bool:
     """To the nearest cent."""
     return min(map(abs, map(number.__sub__, results)), default=1) < 0.006
 
