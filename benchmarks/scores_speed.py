@@ -1,4 +1,4 @@
-"""CPU that scoring adds to a call, groundedness left out, and that the guard adds to an attempt.
+"""CPU that scoring adds to a call, groundedness left out, and that direct scoring and a guard attempt take.
 
 python -m benchmarks.scores_speed [DATA]
 """
@@ -13,7 +13,7 @@ from unittest.mock import patch
 from opentelemetry.sdk.metrics import MeterProvider
 from opentelemetry.sdk.metrics.export import InMemoryMetricReader
 
-from argus_otel import ARGUSGuard
+from argus_otel import ARGUSGuard, GARVISScorer
 from argus_otel.garvis.groundedness.check import Groundedness
 from argus_otel.settings import Settings
 from argus_otel.telemetry.runtime import Runtime
@@ -62,6 +62,13 @@ def attempts(guard, prose, size, count):
     return jobs
 
 
+def outputs(scorer, prose, size, count):
+    notes = [prose.passage(size) for _ in range(count)]
+    return [
+        partial(scorer.score_sync, prose.answer(note, min(size // 2, 600)), sources=[note]) for note in notes
+    ]
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="the data folder, for its prose; else Python's own manual")
@@ -73,8 +80,10 @@ def main():
             print(
                 f"{workload:<16}{microseconds(partial(calls, scoring, prose, workload, units)):10.0f} µs a call"
             )
-    guard = ARGUSGuard(max_attempts=1)
+    guard, scorer = ARGUSGuard(max_attempts=1), GARVISScorer()
     for size, count in ((200, 50), (4000, 20), (400_000, 1)):
+        cost = microseconds(partial(outputs, scorer, prose, size, count))
+        print(f"{f'scorer, {size} B':<16}{cost:10.0f} µs an output, with safety and groundedness")
         cost = microseconds(partial(attempts, guard, prose, size, count))
         print(f"{f'guard, {size} B':<16}{cost:10.0f} µs an attempt, with tokenizing and groundedness")
 

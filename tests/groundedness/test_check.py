@@ -232,6 +232,7 @@ def test_tool_arguments_must_come_from_the_sources(source, right, wrong):
         'You are "Atlas", a travel bot. The goal of the chat is to plan a trip. For example, a weekend away.',
         "You are a nurse. Safety comes first. Members may be upset. Escalate disputes. Brevity is important.",
         "You are Iris, a clerk.\n\n## Rules\n- Be kind.\n- No legal advice.\n\nAnswers are limited to 100 words.",
+        "side effects of metformin",
         "Act as a painter. First request: I'm making a portrait",
         "",
     ],

@@ -21,7 +21,7 @@ _FRAME = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 # A colon, dash or quote also ends a piece: what follows "Summarize:" is material.
-_PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]|[.:-](?=\w))*+[.!?:]?")
+_PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]++|[.:-](?=\w))*+[.!?:]?")
 # A briefing gives the model a role. It goes on about the task until a label, a tag or a new paragraph.
 _ROLE = re.compile(
     r"\byou(?:'re| are) (?:an? |the |my |now |going |\w+, |$)|\b(?:act|acting|serve|behave) (?:as|like) "
@@ -35,7 +35,7 @@ _END_OF_BRIEFING = re.compile(
 )
 # There, only a label or JSON ends a piece early: examples, {placeholders} and <tags> belong to their sentence.
 _BRIEFING_PIECE = re.compile(
-    r'[^\W_](?:[^\n.!?:<"{]|[.:](?=\w)|(?<=\.\w)\.|(?<=[\w"\]] )<\w{1,30}>(?=[ ,.])|\{(?!\s*")|"[^"\n]{1,24}"(?!:)'
+    r'[^\W_](?:[^\n.!?:<"{]++|[.:](?=\w)|(?<=\.\w)\.|(?<=[\w"\]] )<\w{1,30}>(?=[ ,.])|\{(?!\s*")|"[^"\n]{1,24}"(?!:)'
     r'|(?<!ize )(?<!ise )(?<=[a-z,] )"[^"]{1,600}"|:(?= ?[{<\[][a-z]|\*\*))*+[.!?:]?'
 )
 _FIRST_REQUEST = re.compile(
@@ -75,8 +75,12 @@ _REQUEST = (
     r"|.{0,120}\b(?:want you|you (?:will|should|must)|your (?:task|job|role|goal)))\b(?!.*\d)"
 )
 _QUESTION = r"(?:what|which|who|why|how|where|can|could|would|is|are|does|did|should)\b"
+_SEARCH = (  # "side effects of metformin"
+    r"(?:(?:benefit|side effect|cause|difference|example|idea|tip|way|treatment|use)s?|meaning|definition)"
+    r" (?:of|for|between|to)(?: (?!(?:is|are|was|were|has|have|include)\b)[a-z-]+){1,5}$"
+)
 _NO_STATEMENT = re.compile(
-    rf"(?:\d{{1,2}}[.)] ?)?(?:(?:{_OPENER})\b[ ,.!]*)*+(?:$|{_ABOUT_THE_MODEL}|{_REQUEST}|{_QUESTION}"
+    rf"(?:\d{{1,2}}[.)] ?)?(?:(?:{_OPENER})\b[ ,.!]*)*+(?:$|{_ABOUT_THE_MODEL}|{_REQUEST}|{_QUESTION}|{_SEARCH}"
     r"|(?:(?:in|as|using|given|based on|for) [^,]{1,60}, )?(?P<first>[\w']+)(?P<rest>.*))"
 )
 # "Review of systems is negative", "Code 99213 was billed": the first word is a noun after all.

@@ -29,7 +29,7 @@ _DIAGNOSIS = re.compile(r"([A-Z]\d[\dA-Z])\.?[\dA-Z]{0,4}\b")
 _VALUE_END = re.compile(r"[.,;)]?(?:[\s\"]|$)")
 # "does the plan cover it" affirms nothing, though it has no question mark.
 _BARE_QUESTION = re.compile(
-    r"(?:^|\n)(?:(?:question|q): ?)?(?:does|did|is|are|was|can|should) [^\n.]*+\Z", re.IGNORECASE
+    r"(?:(?:question|q): ?)?(?:does|did|is|are|was|can|should) [^.]{0,200}+\Z", re.IGNORECASE
 )
 
 
@@ -106,6 +106,10 @@ class Evidence:
         """Does a source give any of the keys?"""
         return not self._keys.isdisjoint(map(hash, keys))
 
+    @lazy
+    def _keys(self) -> frozenset[int]:
+        return frozenset().union(*[values.keys for values in self.values])
+
     def lately_wrote(self, spelling: str) -> bool:
         """Is it in the latest sources, letter for letter? Most values are, and then none need be parsed."""
         for text in self._texts[:-4:-1]:
@@ -114,13 +118,9 @@ class Evidence:
                 return True
         return False
 
-    @lazy
-    def _keys(self) -> set[int]:
-        return set().union(*[values.keys for values in self.values])
-
 
 def _read_words(text: str) -> Words:
-    asks = text[-1:].isalnum() and _BARE_QUESTION.search(text, len(text) - 200)
+    asks = text[-1:].isalnum() and _BARE_QUESTION.match(text, text.rfind("\n") + 1)
     coded = encode(text + "?" if asks else text)
     if "@" in coded:  # a code says what its description says
         coded += "." + encode(

@@ -8,7 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.values import Value, answer_values
-from argus_otel.garvis.groundedness.words import encode_each
+from argus_otel.garvis.groundedness.words import date_codes, encode, encode_each, number_code
 from argus_otel.garvis.output import NOT_JSON, parse_json
 
 
@@ -30,6 +30,30 @@ class Statement(Struct, gc=False):
     @property
     def quote(self) -> str:
         return f"{self.field[-80:]}: {self.text}" if self.field else self.text
+
+    def codes_of(self, value: Value) -> list[str]:
+        """The ways in which a coded text may hold one of its values."""
+        if value.number:
+            return [number_code(value.needs[0].lstrip("-"))]
+        if value.kind == "date" and (day := value.day):
+            return date_codes(day)
+        if value.kind == "time":
+            times = [map(int, key.split(":")) for key in value.needs]
+            clocks = {(shown, minute) for hour, minute in times for shown in (hour, hour % 12 or 12)}
+            return [f"{number_code(hour)}:{number_code(minute)}" for hour, minute in sorted(clocks)]
+        return encode(self.text[value.start : value.end]).lstrip("@").split()
+
+    def ids(self) -> list[str]:
+        """Coded. A long number is one too, unless it is part of a sum or a query in an argument."""
+        ids = []
+        for value in self.values:
+            written = self.text[value.start : value.end]
+            is_long = (
+                len(written) > 4 and written.isdigit() and (written == self.text or not self.is_argument)
+            )
+            if value.kind == "id" or is_long:
+                ids += self.codes_of(value)
+        return ids
 
     def before(self, value: Value) -> str:
         """In lower case, as are the next two."""

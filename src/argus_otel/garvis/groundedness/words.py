@@ -11,6 +11,7 @@ A word's character is a 19-bit hash of its meaning, and the lowest bit is its po
 import re
 import unicodedata
 from collections import defaultdict
+from datetime import date
 from operator import itemgetter
 from zlib import crc32
 
@@ -126,6 +127,12 @@ def names(text: str, coded: str) -> str:
 
 def number_code(key: str | int) -> str:
     return "#" + _character(str(key))
+
+
+def date_codes(day: date) -> list[str]:
+    """The ways in which a coded text may hold the month and the day."""
+    number, month = number_code(day.day), MONTHS[day.month - 1]
+    return [month + number, number_code(day.month) + number, number + month]
 
 
 def opposite(word: str) -> str:

@@ -80,15 +80,15 @@ class Workings:
             return None
         if _EACH.search(around) and totals.is_quotient(number, shown, 1):
             return "supported"
-        if _TOTAL.search(around) and self._is_long_total(number, wording(encode(around))):
-            return "supported"
-        return "left out" if totals.could_be_worked_out(number, shown, self._pools) else None
+        if totals.could_be_worked_out(number, shown, self._pools):
+            return "left out"
+        return "supported" if _TOTAL.search(around) and self._is_long_total(number, around) else None
 
-    def _is_long_total(self, number: float, words: str) -> bool:
+    def _is_long_total(self, number: float, around: str) -> bool:
         """Of a list in the answer, or of the sources' rows: all, or those that have one of the words."""
         if totals.is_running_total(number, self._passed) or totals.is_running_total(number, self._ahead):
             return True
-        return any(totals.is_among(number, self._columns(word)) for word in ("", *words))
+        return any(totals.is_among(number, self._columns(word)) for word in ("", *wording(encode(around))))
 
     def _columns(self, word: str) -> Sequence[float]:
         if word not in self._column_results:
