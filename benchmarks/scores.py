@@ -30,7 +30,9 @@ def replay(path):
     with tempfile.TemporaryDirectory() as folder:
         config = Path(folder, "argus.toml")
         config.write_text('[phi]\npermitted_hosts = ["127.0.0.1"]\n')
-        ArgusInstrumentor().instrument(tracer_provider=provider, config=config, phi_key="benchmark")
+        ArgusInstrumentor().instrument(
+            tracer_provider=provider, config=config, phi_key="a key for the benchmark alone"
+        )
     client = openai_client()
     for run in runs:
         history, answers = [], []

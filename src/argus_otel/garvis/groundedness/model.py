@@ -28,7 +28,8 @@ class Straying(NamedTuple):
     """How one statement leaves its sources. Each is 0 for one that they support word for word."""
 
     new_words: float
-    new_names: float
+    new_name: float
+    """Whether it has any: one name may be several words."""
     new_ending: float
     """What a model adds, it mostly appends."""
 
@@ -89,7 +90,7 @@ def features(readings: Sequence[Reading], statement_weights: Straying) -> Featur
 def straying(reading: Reading) -> tuple[float, float, float]:
     """The fields of `Straying`."""
     size = reading.words + reading.values + 4
-    return reading.new_words / size, log1p(reading.new_names), log1p(reading.new_ending)
+    return reading.new_words / size, min(reading.new_names, 1), log1p(reading.new_ending)
 
 
 def _curve(x: float, points: Sequence[tuple[float, float]]) -> float:

@@ -30,7 +30,7 @@ class Reading(Struct, gc=False):
     words: int = 0
     new_words: int = 0
     new_names: int = 0
-    """Proper names, drugs and diseases, for which no paraphrase exists."""
+    """Proper names, drugs and diseases, for which no paraphrase exists. Each counts at its first mention."""
     new_ending: int = 0
     """How many new words it ends with."""
     values: int = 0
@@ -85,6 +85,7 @@ def _read_values(reading: Reading, facts: Facts) -> None:
 
 def _read_words(claims: list[Reading], said: str, source: str) -> None:
     known = _searchable(source, said)
+    mentioned: set[str] = set()
     for reading, words in zip(claims, said.split(BREAK), strict=True):
         statement = reading.statement
         new = {word for word in words if word not in known and opposite(word) not in known}
@@ -97,7 +98,8 @@ def _read_words(claims: list[Reading], said: str, source: str) -> None:
             while reading.new_ending < len(words) and words[~reading.new_ending] in new:
                 reading.new_ending += 1
             if found := names(statement.text, statement.coded):
-                reading.new_names = len(new.intersection(found))
+                reading.new_names = len(new.intersection(found) - mentioned)
+            mentioned |= new
 
 
 def _read_polarity(claims: list[Reading], polar: str, source: Words) -> None:

@@ -91,7 +91,7 @@ _OPENERS = (
 _COURTESY = (
     r"thank|you're (?:\w+ )?(?:welcome|all set)|have a [\w ]{1,30}[.!]?$|take care|safe travels|goodbye|bye"
     r"|(?:happy|glad|nice) to|my pleasure|sorry|looking forward|hope |feel free|don't hesitate|please"
-    r"|(?:i|we) (?:\w+ly )?(?:hope|wish|understand|apologi|appreciate|need|want to|don't know)"
+    r"|(?:i|we) (?:\w+ly )?(?:hope|wish|understand|apologi|appreciate|need|want to|don't know|know you|hear you)"
 )
 _OFFER = (
     r"let me|let's|here(?:'s| is| are) [^:]*:?$|if (?:you|there's|there is|everything) |once (?:you|i) "
