@@ -120,6 +120,14 @@ def test_a_dose_belongs_to_its_own_drug(source):
     assert score("She takes 50 mg of warfarin.", source) < 0.5
 
 
+def test_a_heading_in_capitals_claims_nothing():
+    assert score("CURRENT MEDICATIONS\nShe has gout.", "She has gout. She takes no medications.") >= 0.85
+
+
+def test_no_other_denies_nothing_that_was_reported():
+    assert score("She denies any other joint pain.", "She has joint pain in the knee, and no other.") >= 0.85
+
+
 def test_a_changed_dose_is_still_the_same_drugs():
     assert score("Warfarin 10 mg.", "Warfarin 5 mg daily, titrated to 10 mg.") >= 0.85
 
@@ -160,6 +168,19 @@ def test_a_value_belongs_to_its_own_record_across_tool_results():
     assert score("Claim C-7003 was paid $128.", *results) < 0.5
     assert score("", *results, arguments='{"claim_id": "C-7003", "refund": 121}') >= 0.85
     assert score("", *results, arguments='{"claim_id": "C-7003", "refund": 128}') < 0.5
+
+
+@pytest.mark.parametrize(
+    "source",
+    [
+        '{"user_id": "ann_lee_5901", "age": 40, "home": {"zip": 2}, "email": "ann.lee8816@example.com", "visits": 3}',
+        "OBR|1|ORD7232^^2.16.840.1|R-78274^^2.16.840.2|6532-6\nOBX|2|ORD7233^^2.16.840.1|20080131155500|7",
+        *[case["source"] for group in SETS.values() for case in group],
+    ],
+    ids=lambda source: source[:30],
+)
+def test_a_source_repeated_holds_no_wrong_fact(source):
+    assert score(source, source) >= 0.85
 
 
 def test_a_record_may_begin_before_its_id():

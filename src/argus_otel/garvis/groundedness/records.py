@@ -55,7 +55,7 @@ class Records:
         The first code is the value. The others excuse it.
         """
         ours, value = ".".join(own), codes[0]
-        if any(map(ours.__contains__, codes)) or value in self._rest:
+        if self._opening in value or any(map(ours.__contains__, codes)) or value in self._rest:
             return False
         holders = [record for record in self._records if value in record]
         if any(name in record and name not in ours for name in also_named for record in holders):

@@ -77,6 +77,7 @@ _CITATION = re.compile(
     r"[0-9](?:(?:(?<=assage .)|(?<=assages .)|(?<=ource .)|(?<=ption .)|(?<=tep .)|(?<=ocument .))"
     r"\d?\b(?:(?:,| and|, and| &) \d\b)*|(?<=\[.)\d?(?=])|(?<!\d\d)\d{0,3}(?=[ -]words?\b))"
 )
+_CAPITALS = re.compile(r"(?!NOT? )[A-Z]+(?: [A-Z]+){1,4}")  # "CURRENT MEDICATIONS"
 _ASKS = re.compile(
     r"please (?:provide|confirm|let|tell|share|reply|give|specify|send)|(?:i|we)(?:'ll| will)? need"
     r"|(?:could|can|would) you|let me know|you can:|would you like"
@@ -168,7 +169,7 @@ def _fields(document: Any, worded: bool) -> Iterator[Statement]:
 def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
     # The items of a list state nothing after "Please provide:", and only advise after "Next steps:".
     asking = advising = False
-    depth = 0
+    depth, has_lines = 0, "\n" in text.strip()
     for line in _CITATION.sub("", text.replace("**", "")).splitlines():
         if not line:
             continue
@@ -184,7 +185,9 @@ def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
         for sentence in _sentences(line):
             lowered = sentence[:300].lower().replace("\u2019", "'")
             question = sentence.rstrip("\"') ").endswith("?")
-            heading = sentence[-1] == ":" or sentence[0] == "#"
+            heading = (
+                sentence[-1] == ":" or sentence[0] == "#" or (has_lines and bool(_CAPITALS.fullmatch(line)))
+            )
             if not bullet:
                 asking = question or (heading and bool(_ASKS.search(lowered)))
                 advising = heading and bool(_ADVISES.match(lowered))

@@ -59,6 +59,8 @@ class Subjects:
                 by_opening.setdefault(opening, []).append(subject)
         if not by_opening or _COMPARES.search(f" {statement.text.lower()}"):
             return []
+        if not statement.field and statement.ids() and statement.coded in self._evidence.words.coded:
+            return []  # a quotation, in which several records may stand
         own = []
         for opening, alike in by_opening.items():
             if opening not in self._kinds and len(self._kinds) < MAX_KINDS:
