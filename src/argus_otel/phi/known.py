@@ -18,7 +18,7 @@ MAX_WORDS = 16
 _NEXT_WORD = re.compile(r"(?!(?<=[a-z]{4})\. )(?:[ .'/()@_+#:=?-]|, ){1,4}([a-z0-9]+)")
 _NAME_PART = re.compile(r"(?:\b[od]')?[a-z][a-z0-9]+")
 _IN_DECIMAL = re.compile(r"(?<=\d\.)\d|(?<=\$)\d|\d+\.\d")
-_OTHER_SCRIPT = re.compile(r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]")
+_OTHER_SCRIPT = r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]"  # slow to compile, and seldom needed
 _CHARACTERS = sys.maxunicode + 1
 _SHORT = 16_384
 _FEW = 10  # up to here, a search for each finding's words is cheaper than splitting the text
@@ -209,7 +209,7 @@ def _may_recur(words: list[str], kind: str, in_rest: set[str]) -> bool:
 
 
 def _other_script(value: str) -> bool:
-    return (not value.isascii() or "\\u" in value) and bool(_OTHER_SCRIPT.search(View(value).unfolded()))
+    return (not value.isascii() or "\\u" in value) and bool(re.search(_OTHER_SCRIPT, View(value).unfolded()))
 
 
 def _spellings(value: str, kind: str) -> list[list[str]]:

@@ -230,7 +230,7 @@ def _is_named(view: View, start: int, end: int) -> bool:
 def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
     """The end of a place's name, whether it has a word from no dictionary, and whether it has a head word."""
     text, position, end = view.text, start, start
-    proper = headed = saint = False
+    proper = headed = saint = opens_name = False
     pending = 0  # words of caseless text that belong to the name only if a head word follows
     capitals = "a" in view.shape[max(0, start - 12) : start + 12] and text[start].isupper()
     for _ in range(8):
@@ -246,14 +246,14 @@ def _read_place(view: View, start: int) -> tuple[int, bool, bool]:
                 break
             end, pending = word_end, 0
             opens_name = word == "memorial" and position == start and view.shape.startswith(" A", word_end)
-            headed |= (word in FACILITY_HEADS or word in ("general", "university", "med")) and not opens_name
+            headed |= word in FACILITY_HEADS or word in ("general", "university", "med")
         elif word in _LINKS and position > start and not (headed and word != "of"):
             pending += 1
         elif lacks_capital or word in _ENDS_PLACE or (stem in JARGON and not pending and end > start):
             break
         else:
             unusual = saint or _is_unusual(stem)
-            if headed and not (pending and (capitals or unusual)):
+            if headed and not opens_name and not (pending and (capitals or unusual)):
                 break
             if capitals or (unusual and pending < 2):
                 end, pending = word_end, 0
