@@ -2,14 +2,13 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Set
 from enum import IntEnum
 
 from msgspec import Struct
 
 from argus_otel.phi.finding import Confidence, Finding
 from argus_otel.phi.lexicon import terms
-from argus_otel.phi.view import View
+from argus_otel.phi.view import View, Words
 
 
 class Evidence(IntEnum):
@@ -97,11 +96,11 @@ _NO_CUES = Evidence.NONE, False
 
 
 class Context:
-    """What a text says of a patient. The view's keywords must include `CUES`."""
+    """What a text says of a patient. The view's keywords must include `CUES`, and `words` `SPEAKS_OF_PATIENT`."""
 
     __slots__ = ("_candidates", "_cues", "_names", "_spoken_of", "_story", "_sure", "_view")
 
-    def __init__(self, view: View, candidates: list[Candidate]) -> None:
+    def __init__(self, view: View, words: Words, candidates: list[Candidate]) -> None:
         self._view = view
         self._candidates = candidates
         self._sure: list[int] = []
@@ -114,26 +113,21 @@ class Context:
                     self._names.append(candidate.start)
         self._sure.sort()
         self._names.sort()
-        self._cues: list[tuple[int, str]] = []
+        self._cues: Words = []
         self._spoken_of: list[int] = []
         self._story: bool | None = None
         all_record = self._sure and len(view.text) <= RECORD_REACH
         needs_cues = not all_record and not SPEAKS_OF_PATIENT.isdisjoint(view.said)
         if needs_cues and (self._names or not _SOMEONE.isdisjoint(view.said)):
-            self._cues = view.keywords(_PLACED_CUES)
-            self._spoken_of = [start for start, word in self._cues if word in SPEAKS_OF_PATIENT]
+            self._spoken_of = [start for start, word in words if word in SPEAKS_OF_PATIENT]
 
-    def near_patient(self, words: Set[str]) -> list[tuple[int, str]]:
-        """The places of these keywords, less those around which no candidate is beside a patient."""
-        spoken_of = self._spoken_of
-        if not (self._sure or spoken_of):
-            return []
-        places = self._view.keywords(words)
-        return (
-            places
-            if self._sure
-            else [place for place in places if any_within(spoken_of, place[0], _FARTHEST)]
-        )
+    @property
+    def may_have_patient(self) -> bool:
+        return bool(self._sure or self._spoken_of)
+
+    def may_count(self, offset: int) -> bool:
+        """False only where no candidate that starts within a line of the offset is beside a patient."""
+        return bool(self._sure) or any_within(self._spoken_of, offset, _FARTHEST)
 
     def weigh(self, candidates: list[Candidate]) -> list[Finding]:
         """The candidates that count, each with its confidence."""
@@ -175,7 +169,8 @@ class Context:
         if not any_within(self._spoken_of, offset + _STEP // 2, CUE_REACH + _STEP // 2):
             return _NO_CUES
         start, end = offset - CUE_REACH if offset > CUE_REACH else 0, offset + _STEP + CUE_REACH
-        keywords, window = self._cues, self._view.lower[start:end]
+        self._cues = keywords = self._cues or self._view.keywords(_PLACED_CUES)
+        window = self._view.lower[start:end]
         words = {
             word for _, word in keywords[bisect_left(keywords, (start,)) : bisect_left(keywords, (end,))]
         }

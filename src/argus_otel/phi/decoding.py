@@ -41,7 +41,7 @@ def plain(text: str) -> str:
         text = text.encode("ascii", _FOLD).decode()
     if "[" in text:
         text = _blank_tokens(text)
-    return _BLANK_TO_FILL.sub(lambda line: " " * len(line[0]), text) if "_" in text else text
+    return _BLANK_TO_FILL.sub(lambda line: " " * len(line[0]), text) if "_" in text and "__" in text else text
 
 
 def unfolded(text: str) -> str:

@@ -10,6 +10,9 @@ from argus_otel.phi import decoding
 from argus_otel.phi.decoding import BLANK
 from argus_otel.phi.finding import Finding
 
+Words = list[tuple[int, str]]
+"""Words in the order of the text, each after its offset."""
+
 _BETWEEN_TOKENS = re.compile(r"\w(?:[^\0]*\w)?")
 _PADDING = " \t\r\n*"
 _FEW = 12  # up to here, a search for each word is cheaper than splitting the text
@@ -67,11 +70,11 @@ class View:
         )  # the loop over all others stays in C
         self.said = set(self._keywords)
 
-    def keywords(self, wanted: Set[str]) -> list[tuple[int, str]]:
-        """Each place of these keywords, in order."""
+    def keywords(self, wanted: Set[str]) -> Words:
+        """Each place of these keywords. A call goes over the whole text, so callers ask for all that they need."""
         return _placed(self._keywords, wanted, self._letters)
 
-    def located(self, wanted: Set[str], alphabet: bytes) -> list[tuple[int, str]]:
+    def located(self, wanted: Set[str], alphabet: bytes) -> Words:
         """Each place of these words, which are runs of the alphabet, in order."""
         if alphabet is LETTERS and self._words is not None:
             return _placed(self._words, wanted, self._letters)
@@ -150,6 +153,6 @@ def _moved(findings: list[Finding], edges: list[int], by: list[int]) -> list[Fin
     ]
 
 
-def _placed(words: list[str], wanted: Set[str], spaced: str) -> list[tuple[int, str]]:
+def _placed(words: list[str], wanted: Set[str], spaced: str) -> Words:
     offset = -1
     return [(offset := spaced.find(f" {word} ", offset + 1), word) for word in words if word in wanted]

@@ -11,7 +11,7 @@ from argus_otel.phi.view import View
 # The end of a line of titles, perhaps a ruler, and a row with a digit that is no statement of code.
 _UNDER_HEADER = re.compile(
     r"\n(?:(?<=[A-Za-z#]\n)|(?<=[A-Za-z#]\r\n))(?:[ =-]{4,320}+\r?\n)?"
-    r"(?=([^\n=|\d]{0,160}+\d[^\r\n=|\"]{0,320}+)(?![=|]))"
+    r'(?=([^\n=|>{\[\d]{0,160}+\d[^\r\n=|>{\["]{0,320}+)(?![=|>{\[]))'
 )
 _HEADER = re.compile(r" *+[A-Za-z][\w #./]++")
 _INDEX = re.compile(r"\d{1,9} ")

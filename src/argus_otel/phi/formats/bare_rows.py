@@ -37,7 +37,8 @@ def find_in_bare_rows(view: View, besides: list[Candidate]) -> Iterator[Candidat
             position = last
             continue
         before = view.shape[max(0, number.start() - 8) : number.start()].rstrip("Aa-").rstrip("\"' ")
-        if before[-1:] not in ",;|\t\n[(":  # it is not the whole of a cell
+        is_hl7 = before.endswith("|") and "^" in view.before(number.end() + 80, 160)
+        if is_hl7 or before[-1:] not in ",;|\t\n[(":  # or it is not the whole of a cell
             position = number.end()
             continue
         floor = max(position, number.start() - _MAX_ROW)

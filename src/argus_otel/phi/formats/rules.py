@@ -11,7 +11,7 @@ from argus_otel.phi.lexicon import terms
 from argus_otel.phi.view import View
 
 _AFTER_KEY = re.compile(r""":(?:(?<=["']:)|(?<=" :))""")
-_BEFORE_NESTED = re.compile(r":\r?\n[ -]")
+_BEFORE_NESTED = re.compile(r":\r?\n[ -]++[\w -]++:")
 _LONG_NUMBER = re.compile(r"0[0/-]{5}")
 _ASSIGNED = PATIENT_ROLES | terms(
     "name first last fname lname firstname lastname fullname surname given family"

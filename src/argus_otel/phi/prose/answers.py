@@ -15,7 +15,7 @@ from argus_otel.phi.prose.ids import QUANTITY
 from argus_otel.phi.prose.names.reader import read_name
 from argus_otel.phi.prose.names.surroundings import names_a_thing
 from argus_otel.phi.prose.numbers import TOLL_FREE, digits_of
-from argus_otel.phi.view import View, words_of
+from argus_otel.phi.view import View, Words, words_of
 
 REACH = 400
 """A question stands within this many characters of its turn's end, and the answer of the next turn's start."""
@@ -77,12 +77,12 @@ def _labels_in(words: list[str]) -> Iterator[Label]:
                 yield Label(label.kind, HIGH_IN_CASE)
 
 
-def find_in_transcript(view: View, found: list[Candidate]) -> Iterator[Candidate]:
-    """The view's keywords must include `ASKED_WORDS`."""
+def find_in_transcript(view: View, words: Words, found: list[Candidate]) -> Iterator[Candidate]:
+    """`words` must include `ASKED_WORDS`."""
     done = 0
     in_order: list[Candidate] = []
-    for start, _ in view.keywords(ASKED_WORDS):
-        if start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
+    for start, word in words:
+        if word in ASKED_WORDS and start >= done and (question := _ENDS_QUESTION.match(view.lower, start)):
             done = question.end()
             line = view.before(start, 120).rpartition("\n")[2] + question[0]
             if ("?" in line or "please" in line) and (labels := asked_for(line)):

@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable
 from argus_otel.phi import lexicon
 from argus_otel.phi.context import (
     CONTEXTUAL,
-    CUES,
     IN_SIGNATURES,
     RECORD_REACH,
     SURE,
@@ -14,11 +13,11 @@ from argus_otel.phi.context import (
     Context,
     any_within,
 )
-from argus_otel.phi.prose import addresses, answers, cues, dates, internet, places, spoken
+from argus_otel.phi.prose import addresses, dates, internet, places, spoken
 from argus_otel.phi.prose.ids import find_ids
 from argus_otel.phi.prose.names import bare, cue_after, cue_before, titles
 from argus_otel.phi.prose.numbers import find_numbers
-from argus_otel.phi.view import View
+from argus_otel.phi.view import View, Words
 
 Rule = Callable[[View, str, int], list[Candidate]]
 
@@ -56,24 +55,20 @@ _PLACE_RULES = _by_word(
     (places.PLACE_LABELS, places.labelled_place),
 )
 PLACE_WORDS = frozenset(_PLACE_RULES)
-_TRIGGERS = frozenset(_RULES)
-KEYWORDS = _TRIGGERS.union(bare.FIRST_WORDS, PLACE_WORDS, CUES, cues.WORDS, answers.ASKED_WORDS, ["please"])
-"""The words that set off a rule, say what a value after them is, or speak of a patient."""
+TRIGGERS = PLACE_WORDS.union(_RULES)
+"""With the given names, the words that set off a rule."""
 
 
-def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
+def find_in_prose(view: View, words: Words, fields: list[Candidate]) -> list[Candidate]:
     """`fields` are a structured record's values. One that counts needs no reading as prose."""
     found: list[Candidate] = []
     taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
     given_names = view.said & bare.FIRST_WORDS
-    triggers = view.said & _TRIGGERS | given_names
-    for start, word in view.keywords(triggers) if triggers else ():
-        if taken[start] == _FIELD[0]:
-            continue
+    for start, word in words:
         rules = _RULES.get(word, ())
         if word in given_names and not taken[start]:
             rules = (bare.given_name, *rules)
-        for rule in rules:
+        for rule in rules if rules and taken[start] != _FIELD[0] else ():
             for candidate in rule(view, word, start):
                 found.append(candidate)
                 if candidate.kind == "NAME" and candidate.weight.alone:
@@ -94,12 +89,14 @@ def find_in_prose(view: View, fields: list[Candidate]) -> list[Candidate]:
     return found
 
 
-def find_places(view: View, context: Context) -> list[Candidate]:
+def find_places(view: View, words: Words, context: Context) -> list[Candidate]:
     """A place counts only beside a patient, so it is read only there."""
     found: list[Candidate] = []
     read_to = 0  # "at Mercy Hospital" is not read again from its "Hospital"
-    for start, word in context.near_patient(PLACE_WORDS):
-        for rule in _PLACE_RULES[word] if start >= read_to else ():
+    for start, word in words:
+        if word not in _PLACE_RULES or start < read_to or not context.may_count(start):
+            continue
+        for rule in _PLACE_RULES[word]:
             for place in rule(view, word, start):
                 found.append(place)
                 if place.weight is CONTEXTUAL and place.rule != "city":

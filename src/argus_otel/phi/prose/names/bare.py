@@ -92,10 +92,9 @@ def _is_login(view: View, word: str, login: re.Match[str]) -> bool:
 
 
 def _is_plain_word(view: View, word: str, start: int) -> bool:
-    described = describe(word)
-    if described.common:
-        return described.everyday and view.has_capitals_near(start)
-    return described.short or described.in_dictionary
+    if word in COMMON:
+        return word in EVERYDAY and view.has_capitals_near(start)
+    return len(word) < 4 or word in EVERYDAY or describe(word).in_dictionary
 
 
 def _weigh_full_name(view: View, name: Name) -> Weight | None:
@@ -126,11 +125,11 @@ def _weigh_given_name(view: View, name: Name, word: str) -> Weight | None:
 def unlisted_names(view: View, taken: bytearray) -> list[Candidate]:
     """Two words that no dictionary holds, capitalised or set off by commas. What `taken` marks is skipped."""
     found, lower = [], view.lower
-    firsts = dict(map(re.Match.span, _CAPITALISED_PAIR.finditer(view.shape))) if " " in lower else {}
+    firsts = dict(map(re.Match.span, _CAPITALISED_PAIR.finditer(view.shape))) if " A" in view.shape else {}
     for comma in _SET_OFF.finditer(lower) if "," in lower else ():
         firsts[comma.end()] = comma.end(1)
     for start, end in firsts.items():
-        if taken[start]:
+        if taken[start] or lower[start:end] in EVERYDAY:
             continue
         word = describe(view.text[start:end])
         if word.in_dictionary or (word.ordinary and not word.particle) or is_part_of_more(view, start):

@@ -22,8 +22,8 @@ _MAX_DESCRIBED = 16_384  # by the hash of each word, so no text is kept: under 1
 
 _NAME_CASE = re.compile(r"(?:Ma?c|D[aeiu]|L[ae]|Van|[OD]')?[A-Z][a-z]*(?:['-][A-Za-z][a-z]*)*")
 _VOWEL = re.compile("[aeiouy]")
-_MEDICAL_ENDING = re.compile(
-    r"(?:itis|osis|emia|pathy|ectomy|plasty|scopy|[aiu]mab|inib|tion|ology|ment|ness)$"
+_MEDICAL_ENDINGS = tuple(
+    "itis osis emia pathy ectomy plasty scopy amab imab umab inib tion ology ment ness".split()
 )
 _NEVER = (
     JARGON - {"ana", "ed", "ada", "tia", "ami", "claude", "molina", "asa", "alexa"}
@@ -98,8 +98,8 @@ def _look_up(written: str) -> Word:
         ordinary = in_dictionary = everyday or plain in lexicon.DICTIONARY
         surname = (common and not given) or plain in lexicon.SURNAMES
         if not (ordinary or given or surname):
-            odd = len(plain) < 3 or not _VOWEL.search(plain) or _MEDICAL_ENDING.search(plain)
-            ordinary = bool(odd) or plain in PROPER_NOUNS
+            odd = len(plain) < 3 or not _VOWEL.search(plain) or plain.endswith(_MEDICAL_ENDINGS)
+            ordinary = odd or plain in PROPER_NOUNS
     return Word(
         case=_name_case(written, text),
         given=given,
@@ -115,7 +115,7 @@ def _look_up(written: str) -> Word:
         function_word=text in lexicon.FUNCTION_WORDS,
         modal=text in ("will", "may"),
         only_month=text in MONTHS and not common,
-        medical=bool(_MEDICAL_ENDING.search(text)),
+        medical=text.endswith(_MEDICAL_ENDINGS),
         place_or_thing=given and (text in MONTHS or text in REGIONS or text in PROPER_NOUNS),
         city=given and text in CITIES,
         names_thing=text in NAMED_THINGS and text not in _ALSO_SURNAMES,
