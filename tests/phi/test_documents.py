@@ -58,6 +58,7 @@ DOCUMENTS = {
     "a number run into its label": "DOB«03/14/1980» SSN«512-44-9087»",
     "a part number": "SKU123-456-7890",
     "a facility that opens with its kind": "The patient was seen at «Memorial Quuxley Cancer Center».",
+    "line breaks that look like paths": "x\nell\\a.pdf",
     "counting": 'one two three four five six seven eight nine ten',
     "insurers": 'The patient is covered by John Hancock, and we bill Oscar Health and Lakeview Health Plan.',
     "a namesake of an insurer": '«John Hancock» was seen at «Kaiser Permanente» for asthma.',

@@ -15,7 +15,7 @@ BLANK = "\0"
 _DRIVE = r"(?<=\b[A-Za-z]:\\)(\\*+)(?=[^bfnrtu/]|temp|tmp|records|reports|files|backup|notes|users)"
 _SHARE = r"""(?<![^\s"'(=]\\)(\\{0,3})\\\2(?![nrtu])"""
 _FOLDER = r"""[^\\\n"<>|:*?\u00ad\u0300-\u036f\u200b-\u200d\u2060\ufeff]{1,120}+"""
-_PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2{_FOLDER})++"
+_PATH = rf"{_DRIVE}{_FOLDER}(?:\\\1{_FOLDER})*+|{_SHARE}[\w.-]{{2,63}}+(?:\\\2(?![nrt][\d\\]){_FOLDER})++"
 # A relative path has no mark of its own: "scans\nancy.jones" is known by the name that an escape would cut.
 _NAME_IN_PATH = r"(?<=[\w.]\\)(\\*+)(?=([bfnrt][a-z]{2,20}+)[\w .-]{0,60}?(?:\\|\.[a-z]{3,4}\b))[bfnrt]"
 # Any number of backslashes, so that JSON inside a JSON string reads like JSON.
@@ -28,6 +28,7 @@ _SHORTENED = re.compile(f"{_ESCAPE.pattern}|{_PERCENT.pattern}|{_ENTITY.pattern}
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
 _GIVEN_NAMES, _COMMON_NAMES = WordList("given_names"), WordList("common_names")  # read on first need
 _BLANK_TO_FILL = re.compile("__+")
+_JSON_REACH = 4000
 _FOLD = "argus_otel.fold"
 _CONTROLS = {"b": " ", "f": "\n", "n": "\n", "r": "\r", "t": "\t"}
 _LOOKALIKES = dict(zip("øØłŁđĐıßæÆ\u2212\u2018\u2019\u02bc\u201c\u201d", "oOlLdDisaA-'''''", strict=True))
@@ -71,12 +72,15 @@ def _blank_tokens(text: str) -> str:
 
 
 def _decode(escape: re.Match[str]) -> str:
-    if escape.lastindex and (not escape[4] or _is_cut_name(escape[4])):  # only a path has groups
+    if escape.lastindex and (not escape[4] or _is_cut_name(escape)):  # only a path has groups
         return escape[0]
     return _decoded(escape[0][-6:])
 
 
-def _is_cut_name(word: str) -> bool:
+def _is_cut_name(escape: re.Match[str]) -> bool:
+    word, start = escape[4], escape.start()
+    if not escape[3] and '":' in escape.string[max(0, start - _JSON_REACH) : start]:
+        return False  # JSON would have doubled a path's backslash
     is_name = word in _GIVEN_NAMES or word in _COMMON_NAMES
     return is_name and (word[0] in "bf" or not (word[1:] in EVERYDAY or word[1:] in _COMMON_NAMES))
 

@@ -129,7 +129,9 @@ ORGANISATIONS = terms("""
     payer payor office clinic hospital facility pharmacy organization company vendor support appeals billing
     department desk hotline helpline services
 """)
+_ROLES = PATIENT_ROLES | PROVIDER_ROLES
 _THINGS = ORGANISATIONS | terms("service product drug plan repo repository file class model test")
+_ENDS_NAME = ("name", "names", "first", "last", "given", "family")
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
 _TEMPLATE_MARKS = frozenset("{}<>[]$")
 _CODE_OR_PATH = re.compile(r"[/=]|[a-z](?:Name|Id|Type|Input|Output)$")
@@ -192,17 +194,15 @@ def kind_of_key(key: str) -> str | None:
 @lru_cache(maxsize=2048)  # field names of up to 64 characters: under 1 MB
 def _label_of_key(key: str) -> Label | None:
     words = key_words(key)
-    if words and words[-1].endswith("names"):
+    if not words or not (may_end_label(words[-1]) or words[-1].endswith(_ENDS_NAME)):
+        return None
+    if words[-1].endswith("names"):
         words[-1] = words[-1].removesuffix("s")
-    if (
-        words
-        and words[-1].removesuffix("name") in PATIENT_ROLES | PROVIDER_ROLES
-        and words[-1].endswith("name")
-    ):
+    if words[-1].endswith("name") and words[-1].removesuffix("name") in _ROLES:
         words[-1:] = words[-1].removesuffix("name"), "name"
     label, owners = label_of(words), set(words[-4:-1])
     if words[-1:] == ["name"] and not label and words[-2:-1]:
-        if words[-2] in PATIENT_ROLES | PROVIDER_ROLES or words[-3:-1] == ["emergency", "contact"]:
+        if words[-2] in _ROLES or words[-3:-1] == ["emergency", "contact"]:
             label = Label("NAME", SURE)
     elif words[-2:] in (["name", "first"], ["name", "last"], ["name", "given"], ["name", "family"]):
         label = Label("NAME", PERSONAL)
@@ -239,9 +239,8 @@ def fits(kind: str, value: str) -> bool:
             )
             return plain and len(words) <= 6 and not describes
         case "LOCATION":
-            return (
-                len(words) <= 8 and any(map(str.isalnum, value)) and words[0] not in _PLACEHOLDERS - {"the"}
-            )
+            is_placeholder = words and words[0] in _PLACEHOLDERS and words[0] != "the"
+            return len(words) <= 8 and any(map(str.isalnum, value)) and not is_placeholder
         case "ADDRESS":
             return len(words) > 1 and (digits > 0 or not describes)
         case "EMAIL":

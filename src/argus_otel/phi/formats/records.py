@@ -171,4 +171,6 @@ def _role(key: str, words: list[str]) -> str:
     last = words[-1] if words and words[0] not in _OPERATIONS else ""
     if last in PATIENT_ROLES or key in ("subject", "demographics"):
         return _PATIENT
-    return _PROVIDER if last in PROVIDER_ROLES else _OTHER if last in ORGANISATIONS - {"billing"} else ""
+    return (
+        _PROVIDER if last in PROVIDER_ROLES else _OTHER if last in ORGANISATIONS and last != "billing" else ""
+    )
