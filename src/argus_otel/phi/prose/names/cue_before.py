@@ -25,10 +25,7 @@ from argus_otel.phi.prose.names.reader import (
     read_shouted_name,
     read_unusual_name,
 )
-from argus_otel.phi.prose.names.surroundings import (
-    ends_phrase,
-    names_a_thing,
-)
+from argus_otel.phi.prose.names.surroundings import ends_phrase, names_a_thing
 from argus_otel.phi.view import View
 
 PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -114,11 +111,10 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
 
 def _is_variable(view: View, name: Name) -> bool:
     """As in a call's `name=param,`."""
-    return (
-        view.text[name.start].islower()
-        and view.text.startswith((",", ")", "._"), name.end)
-        and len(name.words) == 1
-    )
+    word = name.words[0]
+    if len(name.words) > 1 or word.common or word.surname:
+        return False
+    return view.text[name.start].islower() and view.text.startswith((",", ")", "._"), name.end)
 
 
 def _is_newborn(view: View, cue: str, start: int) -> bool:
