@@ -486,3 +486,9 @@ def test_an_image_leaves_groundedness_absent_with_phi_off_too(argus, provider, c
     provider.reply(chat_reply("The total is $310."))
     chat(client, [IMAGE, {"type": "text", "text": "The bill is from the cardiology clinic."}])
     assert "argus.garvis.groundedness" not in capture.calls[0].attributes
+
+
+def test_what_a_token_lays_bare_is_tokenized_too(argus, provider, client):
+    argus(phi_mode="tokenize")
+    chat(client, f"{SSN}Dr. Rao")
+    assert not leaks(provider)

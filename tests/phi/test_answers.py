@@ -46,7 +46,8 @@ def chat(*turns):
 
 
 def sent(body, screen=None):
-    (screen or Screen(Detector(PHIConfig()))).request(body, None).tokenize(Pseudonyms(b"key"))
+    screen = screen or Screen(Detector(PHIConfig()))
+    screen.request(body, None).tokenize(Pseudonyms(b"key"), screen.find)
     return body
 
 

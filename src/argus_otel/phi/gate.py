@@ -115,7 +115,8 @@ class Passage:
         pseudonyms = Pseudonyms(self._gate.settings.key)
         if self.pseudonyms:
             pseudonyms.update(self.pseudonyms)
-        left, self.pseudonyms, self.tokenized = screened.tokenize(pseudonyms), pseudonyms, True
+        left = screened.tokenize(pseudonyms, self._gate.screen.find)
+        self.pseudonyms, self.tokenized = pseudonyms, True
         if left.kinds:
             return Check("detected", left)
         return Check("unscanned", findings) if findings.unreadable else check

@@ -4,6 +4,7 @@ An agent resends its history on each turn. What was found in it is remembered, s
 """
 
 import secrets
+from collections.abc import Callable
 
 from msgspec import Struct, field
 from msgspec.structs import replace
@@ -115,12 +116,12 @@ class Screened:
                 return asked_for(said[-1]) if said else ()
         return self._asked_before
 
-    def tokenize(self, pseudonyms: Pseudonyms) -> Findings:
+    def tokenize(self, pseudonyms: Pseudonyms, find: Callable[[str], list[Finding]]) -> Findings:
         """Rewrite the decoded body in place. Returns what had to stay, in blocks that the provider signed."""
         edits = [(text, self.field(text)) for text in self.progress.texts if text.findings]
         for text, where in edits:
             if not where.sealed:
-                where.write(pseudonyms.tokenize(where.text, text.findings))
+                where.write(pseudonyms.tokenize_all(where.text, text.findings, find))
         return _summary([text for text, where in edits if where.sealed], [])
 
 
@@ -210,7 +211,7 @@ class Screen:
                 summary.add(location, findings)
         return summary
 
-    def find(self, text: str, known: KnownValues) -> list[Finding]:
+    def find(self, text: str, known: KnownValues | None = None) -> list[Finding]:
         check_size(text)
         findings, view = self._by_rules(text)
         if not (findings or known):
