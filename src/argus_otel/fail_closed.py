@@ -4,7 +4,6 @@ It does so over a mere unknown exporter, and the app then runs on with no plugin
 early, so `argus_otel.pth` imports this module, only under that launcher and with a PHI mode set.
 """
 
-import os
 from collections.abc import Callable
 from contextlib import ExitStack
 from typing import Any
@@ -16,14 +15,11 @@ from argus_otel.telemetry.patch import intercept
 
 def _initialize(initialize: Callable[..., None], **options: Any) -> None:
     initialize(**options)
-    from argus_otel.instrumentor import ArgusInstrumentor
+    from argus_otel.instrumentor import ArgusInstrumentor, is_disabled
     from argus_otel.settings import load_settings
 
-    disabled = {
-        name.strip() for name in os.environ.get("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS", "").split(",")
-    }
     instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
-    missed = not instrumentor.is_instrumented_by_opentelemetry and not disabled & {"argus", "*"}
+    missed = not instrumentor.is_instrumented_by_opentelemetry and not is_disabled()
     if missed and load_settings().enforcing:
         instrumentor.instrument()
 

@@ -1,5 +1,6 @@
 """The entry point that `opentelemetry-instrument` loads."""
 
+import os
 from collections.abc import Collection
 from contextlib import ExitStack
 from typing import Any
@@ -69,6 +70,12 @@ class ArgusInstrumentor(BaseInstrumentor):
 
     def _uninstrument(self, **_arguments: Any) -> None:
         self._undo.close()
+
+
+def is_disabled(instrumentor: str = "argus") -> bool:
+    """Whether `opentelemetry-instrument` is told to skip it."""
+    listed = {name.strip() for name in os.environ.get("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS", "").split(",")}
+    return bool(listed & {instrumentor, "*"})
 
 
 def _new_runtime(chosen: settings.Settings, *providers: Any) -> runtime.Runtime:

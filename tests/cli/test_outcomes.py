@@ -82,6 +82,11 @@ def test_a_row_replaces_what_the_app_recorded_and_err_follows(cli):
     assert joined(cli, CLEAN, traces)["workflows"][0]["err"] == 1
 
 
+def test_an_accent_matches_however_it_is_composed(cli):
+    card = joined(cli, "case,correct\nRe\u0301f-71,1", lines(of_case("R\u00e9f-71")))
+    assert card["outcome_rows"]["runs_matched"] == 1
+
+
 def test_a_workflow_column_narrows_a_case(cli):
     traces = lines(of_case("CLM-0071"), of_case("CLM-0071", name="appeals"))
     assert joined(cli, "case,correct\nCLM-0071,1", traces)["outcome_rows"]["runs_matched"] == 2

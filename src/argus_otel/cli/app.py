@@ -14,7 +14,6 @@ import typer
 from typer import Argument, Option
 
 from argus_otel.cli.errors import BadInput
-from argus_otel.cli.scan import scan
 from argus_otel.runs.thresholds import Thresholds
 from argus_otel.settings import Settings, activate, load_settings
 from argus_otel.version import __version__
@@ -213,7 +212,30 @@ def serve(
         )
 
 
-app.command(short_help="List the place and kind of each identifier in files.")(scan)
+@app.command(short_help="List the place and kind of each identifier in files.")
+def scan(
+    files: Annotated[
+        list[Path] | None,
+        Argument(help="UTF-8 text, JSON, JSON Lines, CSV, HL7 v2 or X12. Standard input if none, or '-'."),
+    ] = None,
+    show_values: Annotated[bool, Option("--show-values", help="Print each identifier too.")] = False,
+    config: _Config = None,
+) -> None:
+    """List the place, kind, confidence and rule of each identifier in files.
+
+    The exit status is 1 when any is found, and 2 when a file cannot be read. The [phi] table of
+    the config applies.
+
+    \b
+    Example:
+      argus-otel scan prompts/system.txt claims/837.edi
+    """
+    from argus_otel.cli.scan import list_identifiers
+
+    with _refusing_bad_input():
+        _settings(config)
+    found, unread = list_identifiers(files or [], show_values)
+    raise typer.Exit(BAD_INPUT if unread else CHECK_FAILED if found else 0)
 
 
 @app.command()

@@ -17,7 +17,7 @@ from argus_otel.cli.errors import BadInput
 from argus_otel.cli.exporters import chosen_exporters, otlp_setting
 from argus_otel.clients.patching import client_status
 from argus_otel.environment_variables import OTEL_ARGUS_CONFIG
-from argus_otel.instrumentor import ArgusInstrumentor
+from argus_otel.instrumentor import ArgusInstrumentor, is_disabled
 from argus_otel.prices import Prices
 from argus_otel.settings import Settings, active_settings
 from argus_otel.telemetry.logs_api import sdk_logs
@@ -118,7 +118,7 @@ def _in_force(settings: Settings) -> Iterator[Line]:
 def _loading() -> Iterator[Line]:
     if "argus" not in metadata.entry_points(group="opentelemetry_instrumentor").names:
         yield Line("warn", "the argus entry point is missing: install argus-otel in the app's environment")
-    elif _is_disabled("argus"):
+    elif is_disabled():
         yield Line("warn", "the instrumentor is disabled by OTEL_PYTHON_DISABLED_INSTRUMENTATIONS")
     else:
         yield Line("ok", "opentelemetry-instrument loads the plugin")
@@ -181,7 +181,7 @@ def _other_tracers(settings: Settings) -> Iterator[Line]:
         "drop its prompts" if settings.scrub and not settings.capture_content else "let its prompts through"
     )
     for entry in metadata.entry_points(group="opentelemetry_instrumentor"):
-        if _GENAI.search(entry.module) and not _is_disabled(entry.name):
+        if _GENAI.search(entry.module) and not is_disabled(entry.name):
             yield Line(
                 "warn",
                 f"a second instrumentor, {entry.dist.name if entry.dist else entry.module}, will load. "
@@ -232,8 +232,3 @@ def _self_tests(settings: Settings) -> Iterator[Line]:
 
 def _variable(name: str) -> str:
     return os.environ.get(name, "").strip().lower()
-
-
-def _is_disabled(instrumentor: str) -> bool:
-    listed = {name.strip() for name in os.environ.get("OTEL_PYTHON_DISABLED_INSTRUMENTATIONS", "").split(",")}
-    return bool(listed & {instrumentor, "*"})

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from unicodedata import normalize
 
 from msgspec import structs
 
@@ -31,7 +32,9 @@ def join_outcomes(
             matches = [runs[row.run_id]] if row.run_id in runs else []
         else:
             cases = _by_case(runs, row, settings, notes) if cases is None else cases
-            of_case = cases.get(case_hash(settings, row.case_id), [])
+            # A file and the app may write one accented letter in two ways.
+            spellings = {row.case_id, normalize("NFC", row.case_id), normalize("NFD", row.case_id)}
+            of_case = [run for case_id in spellings for run in cases.get(case_hash(settings, case_id), ())]
             matches = [run for run in of_case if row.workflow in ("", run.workflow)]
         counts.unmatched += not matches
         for run in matches:

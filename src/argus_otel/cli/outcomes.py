@@ -87,10 +87,9 @@ def _readings(text: str) -> dict[str, datetime]:
     return {}
 
 
-@lru_cache(
-    maxsize=4096
-)  # about 2 MB. `strptime` remembers only five forms, and compiles the others each time
+@lru_cache(maxsize=4096)  # about 2 MB
 def _days(text: str) -> dict[str, datetime]:
+    """Cached, because `strptime` remembers only five forms, and compiles the others each time."""
     readings = {}
     for form in _DAYS:
         with suppress(ValueError):

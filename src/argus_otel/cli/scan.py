@@ -4,46 +4,20 @@ import io
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated, TextIO
+from typing import TextIO
 
 import typer
 
 from argus_otel.cli.errors import BadInput
 from argus_otel.errors import SettingsError
 from argus_otel.phi.detector import MAX_CHARS, find_phi
-from argus_otel.settings import activate, load_settings
 
-FOUND, BAD_INPUT = 1, 2
 _STANDARD_INPUT = Path("-")
 
 
-def scan(
-    files: Annotated[
-        list[Path] | None,
-        typer.Argument(
-            help="UTF-8 text, JSON, JSON Lines, CSV, HL7 v2 or X12. Standard input if none, or '-'."
-        ),
-    ] = None,
-    show_values: Annotated[bool, typer.Option("--show-values", help="Print each identifier too.")] = False,
-    config: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The TOML config.  [default: $OTEL_ARGUS_CONFIG]")
-    ] = None,
-) -> None:
-    """List the place, kind, confidence and rule of each identifier in files.
-
-    The exit status is 1 when any is found, and 2 when a file cannot be read. The [phi] table of
-    the config applies.
-
-    \b
-    Example:
-      argus-otel scan prompts/system.txt claims/837.edi
-    """
+def list_identifiers(files: list[Path], show_values: bool) -> tuple[int, int]:
+    """Returns how many it printed, and how many files it could not read."""
     found = unread = 0
-    settings = load_settings(config=config)
-    if problems := settings.problems:
-        typer.echo(f"error: {'; '.join(problems)}", err=True)
-        raise typer.Exit(BAD_INPUT)
-    activate(settings)
     for path in files or [_STANDARD_INPUT]:
         try:
             for place, description, value in _findings(path):
@@ -54,7 +28,7 @@ def scan(
             typer.echo(f"error: {path}: {error}", err=True)
     if found or not unread:
         typer.echo(f"Identifiers detected: {found}." if found else "No identifier detected.", err=True)
-    raise typer.Exit(BAD_INPUT if unread else FOUND if found else 0)
+    return found, unread
 
 
 def _findings(path: Path) -> Iterator[tuple[str, str, str]]:

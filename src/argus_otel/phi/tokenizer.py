@@ -3,8 +3,10 @@
 import os
 from collections import deque
 
+from argus_otel.errors import warn_once
 from argus_otel.phi.detector import active_detector
 from argus_otel.phi.pseudonyms import Pseudonyms
+from argus_otel.settings import Settings
 
 MAX_VAULT_BYTES = 16 * 2**20
 
@@ -19,6 +21,8 @@ class PHITokenizer:
         if not secret_key:
             raise ValueError("secret_key is empty: tokens made without a key can be reversed by guessing")
         self._key = os.fsencode(secret_key)
+        if warning := Settings(key=self._key).key_warning:
+            warn_once(warning)
         self._max_bytes = max_bytes
         self._vault = deque([Pseudonyms(self._key)], maxlen=2)
 

@@ -65,9 +65,7 @@ class View:
         """The one pass over all words. `keywords` are those that some rule asks for."""
         self._letters = letters = self.spaced(LETTERS)
         self._words = letters.split()
-        self._keywords = list(
-            filter(keywords.__contains__, self._words)
-        )  # the loop over all others stays in C
+        self._keywords = list(filter(keywords.__contains__, self._words))  # keeps the loop in C
         self.said = set(self._keywords)
 
     def keywords(self, wanted: Set[str]) -> Words:

@@ -88,9 +88,8 @@ class Assembler:
         trace_id = span.trace_id
         trace = self._settling.get(trace_id)
         if trace is not None:
-            if (
-                span.role is not Role.SUMMARY
-            ):  # it comes long after, and would part a call from its next turns
+            # A summary comes long after, and would part a call from its next turns.
+            if span.role is not Role.SUMMARY:
                 self._settling.move_to_end(trace_id)
                 trace.touched = now
         elif (trace := self._waiting.pop(trace_id, None)) is not None:

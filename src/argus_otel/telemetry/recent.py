@@ -52,10 +52,8 @@ class RecentValues:
             self._younger.update(news)  # last, since another thread that sees them here returns at once
 
     def find(self, text: str) -> list[Finding]:
-        misses, older = (
-            self._misses,
-            self._older,
-        )  # in this order, so that a stale miss lands in a stale cache
+        # In this order, so that a stale miss lands in a stale cache.
+        misses, older = self._misses, self._older
         if older is None or misses.get(hash(text)):
             return []
         found = older.find(text)
