@@ -42,9 +42,8 @@ def agents_traces(observer: Observer, wrapped: Any, exporter: Any, args: Any, kw
     """The OpenAI Agents SDK uploads its own traces by default, with the prompts as the app wrote them."""
     items = [item for item in args[0] if item.tracing_api_key or exporter.api_key]  # it skips the rest
     if items:
-        body: Body = Unreadable(
-            "file", "traces"
-        )  # we cannot put tokens into these, so enforcement refuses them
+        # We cannot put tokens into these, so enforcement refuses them.
+        body: Body = Unreadable("file", "traces")
         if observer.settings.phi_mode == "detect":
             with contained("request"):
                 body = as_body({"traces": [item.export() for item in items]})

@@ -225,9 +225,8 @@ def fits(kind: str, value: str) -> bool:
     if len(value) > 200 or not _TEMPLATE_MARKS.isdisjoint(value):
         return False
     words = value.lower().split()
-    describes = not (
-        _PLACEHOLDERS.isdisjoint(words) and _DESCRIBING.isdisjoint(value.split())
-    )  # "Than" is a name
+    # "Than" is a name.
+    describes = not (_PLACEHOLDERS.isdisjoint(words) and _DESCRIBING.isdisjoint(value.split()))
     digits = sum(map(str.isdigit, value))
     match kind:
         case "NAME":

@@ -174,9 +174,8 @@ class Screen:
                     if findings:
                         learnt.learn(part.text, findings)
                     scanned.append((_Text(item, position, top + part.location, findings), part.text, view))
-                    size += len(part.text) + _ENTRY_BYTES * (
-                        2 + 3 * len(findings)
-                    )  # with its index and values
+                    # With its index and values.
+                    size += len(part.text) + _ENTRY_BYTES * (2 + 3 * len(findings))
         known, texts = before.known, before.texts.copy()
         if not known:
             known, news = learnt, learnt

@@ -132,9 +132,8 @@ def _label_by_value(view: View, record: Record, key: Key, start: int, end: int) 
     role = key.role
     if key.text.lower() != "name" and role not in _PEOPLE:
         return None
-    if (
-        "_" in view.text[start:end] and view.shape[start] == "A"
-    ):  # "Ada_Okafor", as a message's name is written
+    # As in "Ada_Okafor", as a message's name is written.
+    if "_" in view.text[start:end] and view.shape[start] == "A":
         view, start, end = View(view.text[start:end].replace("_", " ")), 0, end - start
     name = read_name(view, start) or (
         read_unusual_name(view, start) if view.shape[start : start + 1] == "A" else None

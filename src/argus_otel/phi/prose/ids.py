@@ -92,9 +92,8 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
         view, start, looks_like_id=digits > 5 or (digits > 3 and bool(_MIXED.fullmatch(value)))
     )
     after_capital = not label and view.shape.endswith(("A ", "A_"), 0, start)
-    if after_capital and (
-        prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)
-    ):  # "MRN: AB 1234"
+    # As in "MRN: AB 1234".
+    if after_capital and (prefix := _LETTER_PREFIX.search(view.text, max(0, start - 5), start)):
         label = label_before(view, prefix.start())
         start = prefix.start() if label else start
     if label and label.kind not in NOT_IDS:
