@@ -6,15 +6,22 @@ attempt, after `extra_body` and middleware, and before signing.
 
 from typing import Any
 
+from argus_otel.cache import Cache
 from argus_otel.clients.call import Call, current_call
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.sdk import argument
 from argus_otel.clients.transports import receive_httpx, send_httpx
 
+_BASE_BYTES = 1000
+_bases: Cache[tuple[object, str]] = Cache(100 * _BASE_BYTES)
+"""By the URL's id. The entry holds the URL, so that no other object can take that."""
+
 
 def _call(observer: Observer, client: Any, args: Any, kwargs: Any) -> Call:
     options = argument(args, kwargs, 1, "options")
-    base = str(client.base_url).rstrip("/") + "/"
+    if (known := _bases.get(id(url := client.base_url))) is None:  # writing a URL out is slow
+        _bases.keep(id(url), known := (url, str(url).rstrip("/") + "/"), _BASE_BYTES)
+    base = known[1]
     # Listing or fetching from an endpoint is no model call, though it has the same path.
     return Call(observer, base + options.url.lstrip("/") if options.method.lower() == "post" else base)
 

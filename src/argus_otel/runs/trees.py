@@ -8,6 +8,7 @@ from argus_otel.runs.dialects import RUN_ROOTS, STEPS, Role
 from argus_otel.runs.spans import SpanRecord, Subject
 
 _IN_START_ORDER = attrgetter("start", "end", "span_id")
+_RUNS_BY_THEMSELVES = (Role.MODEL, Role.AGENT)
 _NOTES = (Role.OUTCOME, Role.SUMMARY)
 """Spans about a run, which are no work of it."""
 
@@ -43,7 +44,7 @@ class Tree:
     @property
     def is_run(self) -> bool:
         root = self.root
-        if root.role is Role.AGENT or isinstance(root.detail, Subject):
+        if root.role in _RUNS_BY_THEMSELVES or isinstance(root.detail, Subject):
             return True
         # Some instrumentors call any chain a workflow, though it may only fill in a prompt.
         work = (Role.MODEL, *STEPS) if root.role is Role.WORKFLOW else (Role.MODEL,)

@@ -78,7 +78,8 @@ def remove(provider: TracerProvider, processor: SpanProcessor) -> None:
 
 def record_unsampled(undo: ExitStack, provider: TracerProvider, processor: SpanProcessor) -> None:
     """Send the spans that the sampler drops to this processor alone."""
-    sampler = RecordUnsampled(provider.sampler, processor)
+    # Every span pays for the interception, so it waits until the sampler drops one.
+    sampler = RecordUnsampled(provider.sampler, processor, lambda: intercept(undo, Span, "__init__", create))
 
     def create(original: Callable[..., None], span: Any, *args: Any, **fields: Any) -> None:
         if (
@@ -96,7 +97,6 @@ def record_unsampled(undo: ExitStack, provider: TracerProvider, processor: SpanP
                 return
         original(span, *args, **fields)
 
-    intercept(undo, Span, "__init__", create)
     _replace_sampler(provider, sampler.sampler, sampler)
     undo.callback(_replace_sampler, provider, sampler, sampler.sampler)
 
@@ -196,6 +196,14 @@ def set_status(span: ReadableSpan, status: trace.Status) -> None:
 
 def set_attributes(span: ReadableSpan, attributes: Mapping[str, Any]) -> None:
     span._attributes = in_place_of(span._attributes, attributes)
+
+
+def amend(span: Any, attributes: Mapping[str, Any], removed: Iterable[str]) -> None:
+    """For a span that is ending. No limit of the SDK's may drop these."""
+    held = span._attributes._dict
+    held.update(attributes)
+    for key in removed:
+        held.pop(key, None)
 
 
 def set_events_and_links(span: ReadableSpan, events: Iterable[Event], links: Iterable[trace.Link]) -> None:

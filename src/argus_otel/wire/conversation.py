@@ -1,27 +1,22 @@
 """How a call relates to the one before it."""
 
 import secrets
-from typing import NamedTuple
 
 from xxhash import xxh3_128
 
-from argus_otel.wire.exchange import Answer, Message, Request, ToolCall
+from argus_otel.wire.exchange import Answer, Message, Request
 
 _SEED = secrets.randbits(64)
 
 
-class ToolResult(NamedTuple):
-    name: str
-    """Empty when the call that it answers is in history held by the provider."""
-    message: Message
+def new_tool_results(request: Request) -> list[tuple[str, Message]]:
+    """The results that follow the last assistant turn, each after its tool's name.
 
-
-def new_tool_results(request: Request) -> list[ToolResult]:
-    """The results that follow the last assistant turn. Earlier ones were reported with an earlier call."""
+    Earlier ones were reported with an earlier call. The name is empty when the provider holds the history.
+    """
     messages, turn = request.messages, _last_answer(request.messages)
     names = {call.id: call.name for call in messages[turn].tool_calls} if turn >= 0 else {}
-    results = (message for message in messages[turn + 1 :] if message.role == "tool")
-    return [ToolResult(names.get(message.tool_call_id, ""), message) for message in results]
+    return [(names.get(one.tool_call_id, ""), one) for one in messages[turn + 1 :] if one.role == "tool"]
 
 
 def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[tuple[str, ...], tuple[str, ...]]:
@@ -29,31 +24,34 @@ def links(request: Request, answer: Answer | None, by_id: bool) -> tuple[tuple[s
 
     System text is left out, because it often holds the time, and changes when one agent hands over to another.
     """
-    turn = _last_answer(request.messages)
-    lines = [
-        _line(message.text, message.tool_calls) if message.role != "system" else ""
-        for message in request.messages
-    ]
-    hasher = xxh3_128(seed=_SEED)
-    history = request.continues + "".join(lines[: turn + 1])
-    hasher.update(_bytes(history))
-    earlier = (hasher.hexdigest(),) if history else ()
-    hasher.update(_bytes("".join(lines[turn + 1 :])))
+    messages, said = request.messages, _last_answer(request.messages) + 1
+    hasher = xxh3_128(_bytes(request.continues), _SEED)
+    _add_turns(hasher, messages[:said])
+    earlier = (hasher.hexdigest(),) if said or request.continues else ()
+    _add_turns(hasher, messages[said:])
     asked = hasher.hexdigest()
     if answer is None:
         return (asked, *earlier), (asked,)  # the app may try again
-    hasher.update(_bytes(_line(answer.text, answer.tool_calls)))
-    ids = filter(None, (answer.id, request.continues)) if by_id else ()
-    return (asked, *earlier), (hasher.hexdigest(), *[xxh3_128(_bytes(id), _SEED).hexdigest() for id in ids])
+    _add_turns(hasher, [Message("assistant", answer.text, answer.tool_calls)])
+    leads = [hasher.hexdigest()]
+    if by_id:
+        leads += [xxh3_128(_bytes(id), _SEED).hexdigest() for id in (answer.id, request.continues) if id]
+    return (asked, *earlier), tuple(leads)
+
+
+def _add_turns(hasher: xxh3_128, turns: list[Message]) -> None:
+    update = hasher.update
+    for turn in turns:
+        # Apps drop the words beside a tool call and re-encode its arguments, but must keep its id and name.
+        for call in turn.tool_calls:
+            update(_bytes(f"\0{call.id}{call.name}"))
+        if not turn.tool_calls and turn.role != "system":
+            update(b"\0")
+            update(turn.text.strip().encode("utf-8", "surrogatepass"))
 
 
 def _bytes(text: str) -> bytes:
-    return text.encode(errors="surrogatepass")
-
-
-def _line(text: str, calls: tuple[ToolCall, ...]) -> str:
-    # Apps drop the words beside a tool call and re-encode its arguments, but must keep its id and name.
-    return "\0" + ("".join([call.id + call.name for call in calls]) if calls else text.strip())
+    return text.encode("utf-8", "surrogatepass")
 
 
 def _last_answer(messages: list[Message]) -> int:

@@ -70,10 +70,8 @@ def _block_text(block: JSON) -> str:
 
 def parameters(settings: JSON) -> dict[str, JSON]:
     """The numeric sampling settings, by their conventional names."""
-    numbers = (
-        item for item in (settings or {}).items() if item[0] in _SAMPLING and type(item[1]) in (int, float)
-    )
-    return {_SAMPLING[key]: value for key, value in numbers}
+    given = (settings or {}).items()
+    return {_SAMPLING[key]: value for key, value in given if key in _SAMPLING and type(value) in (int, float)}
 
 
 def add_turn(messages: list[Message], assistant: bool, text: str, calls: Iterable[ToolCall] = ()) -> None:

@@ -17,7 +17,7 @@ from argus_otel.settings import Settings
 from argus_otel.telemetry import names as call_names
 from argus_otel.telemetry.runs.forest import is_outermost
 from argus_otel.telemetry.runs.scope import Node, scope_of
-from argus_otel.telemetry.sdk_internals import attributes_of, set_attributes
+from argus_otel.telemetry.sdk_internals import amend, attributes_of
 
 _RECENT_CALLS = 256
 
@@ -35,10 +35,7 @@ class Notes:
         """As the span ends. The record is changed to match."""
         note = self._note(node, span, record)
         if note and record.sampled:  # SDK 1.45 has closed the public setter by now
-            attributes = {**attributes_of(span), **note}
-            for key in (call_names.FOLLOWS, call_names.LEADS):  # they have done their work
-                attributes.pop(key, None)
-            set_attributes(span, attributes)
+            amend(span, note, (call_names.FOLLOWS, call_names.LEADS))  # those have done their work
 
     def _note(self, node: Node, span: Span, record: SpanRecord) -> dict[str, AttributeValue] | None:
         detail, is_outcome = record.detail, record.role is Role.OUTCOME
