@@ -45,8 +45,13 @@ def _share(wanted: Any, found: Any, path: str, failures: list[str]) -> float:
 def _matched(wanted: list[Any], found: list[Any], path: str) -> float:
     if not any(isinstance(item, dict | list) for item in wanted + found):
         return (Counter(map(canonical, wanted)) & Counter(map(canonical, found))).total()
-    total, left = 0.0, list(found)
-    for item in wanted:
+    fields = list(wanted[0]) if isinstance(wanted[0], dict) else []
+
+    def order(item: Any) -> str:  # with both lists in it, an item's match is found at once
+        return repr([canonical(item.get(field)) for field in fields]) if isinstance(item, dict) else ""
+
+    total, left = 0.0, sorted(found, key=order)
+    for item in sorted(wanted, key=order):
         best, place = 0.0, None
         for at, candidate in enumerate(left):
             if (share := _share(item, candidate, path, [])) > best:
