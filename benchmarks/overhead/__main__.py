@@ -57,7 +57,8 @@ class Race:
                     stdin=subprocess.PIPE,
                     stdout=subprocess.PIPE,
                     text=True,
-                    env=environment | {"ARGUS_RAISE_ERRORS": "1"},
+                    env=environment
+                    | {"ARGUS_RAISE_ERRORS": "1", "NO_ENCODING": "1" if options.no_encoding else ""},
                 )
             )
             for name in names
@@ -194,6 +195,9 @@ def main():
     parser.add_argument("--only", nargs="+", choices=TABLES, default=TABLES)
     parser.add_argument(
         "--quick", action="store_true", help="5 rounds in place of 25, and nothing over 400 KB"
+    )
+    parser.add_argument(
+        "--no-encoding", action="store_true", help="the exporter drops spans without encoding them"
     )
     parser.add_argument("--peers", default=ROOT / ".venv-peers", help="their environment; made if missing")
     parser.add_argument("--profile", metavar="WORKLOAD", help=f"{', '.join(UNITS)}, or such as digits:400000")

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import sys
 import time
 from functools import cache
@@ -34,10 +35,12 @@ class EncodingExporter(SpanExporter):
     """Does all of an OTLP exporter's work but the sending."""
 
     spans = 0
+    encodes = not os.environ.get("NO_ENCODING")
 
     def export(self, spans):
         self.spans += len(spans)
-        encode_spans(spans).SerializeToString()
+        if self.encodes:
+            encode_spans(spans).SerializeToString()
         return SpanExportResult.SUCCESS
 
 
