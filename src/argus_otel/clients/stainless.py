@@ -14,14 +14,19 @@ from argus_otel.clients.transports import receive_httpx, send_httpx
 
 _BASE_BYTES = 1000
 _bases: Cache[tuple[object, str]] = Cache(100 * _BASE_BYTES)
-"""By the URL's id. The entry holds the URL, so that no other object can take that."""
+"""Writing a URL out is slow. They go by id, and an entry holds the URL, so that no other object can take that."""
+
+
+def _written(base_url: object) -> str:
+    if (entry := _bases.get(id(base_url))) is None:
+        entry = base_url, str(base_url).rstrip("/") + "/"
+        _bases.keep(id(base_url), entry, _BASE_BYTES)
+    return entry[1]
 
 
 def _call(observer: Observer, client: Any, args: Any, kwargs: Any) -> Call:
     options = argument(args, kwargs, 1, "options")
-    if (known := _bases.get(id(url := client.base_url))) is None:  # writing a URL out is slow
-        _bases.keep(id(url), known := (url, str(url).rstrip("/") + "/"), _BASE_BYTES)
-    base = known[1]
+    base = _written(client.base_url)
     # Listing or fetching from an endpoint is no model call, though it has the same path.
     return Call(observer, base + options.url.lstrip("/") if options.method.lower() == "post" else base)
 

@@ -19,12 +19,10 @@ _PROSE_KEY = re.compile(
     re.IGNORECASE,
 )
 _ESTIMATE_KEY = re.compile(r"probab|confiden|likelihood|risk|score", re.IGNORECASE)
-_NAMED_WORD = re.compile(
-    r"\n[ *#-]*+([a-z][a-z _]{0,30})\**:[ *]++([a-z_]++)[ .*\r]*+(?=\n)"
-)  # "Action: appeal"
-_LABEL = re.compile(
-    r"\W{0,3}([\w-]++(?:(?: [\w-]++){1,2}(?!\.))?)[\s.*\"'`]{0,4}"
-)  # a classifier's whole answer
+# As in "Action: appeal".
+_NAMED_WORD = re.compile(r"\n[ *#-]*+([a-z][a-z _]{0,30})\**:[ *]++([a-z_]++)[ .*\r]*+(?=\n)")
+# A classifier's whole answer.
+_LABEL = re.compile(r"\W{0,3}([\w-]++(?:(?: [\w-]++){1,2}(?!\.))?)[\s.*\"'`]{0,4}")
 _ESTIMATE_TOLERANCE = 0.15
 _PROSE_SPACES = 3
 

@@ -3,6 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 from string import ascii_lowercase
 
 from argus_otel.phi import lexicon
@@ -133,11 +134,8 @@ class KnownValues:
 
     def _surer_than(self, other: "KnownValues") -> dict[str, _Entry]:
         theirs = other._values  # "high" sorts first
-        return {
-            value: entry
-            for value, entry in self._values.copy().items()
-            if value not in theirs or entry < theirs[value]
-        }
+        unlike = filterfalse(theirs.items().__contains__, self._values.copy().items())
+        return {value: entry for value, entry in unlike if value not in theirs or entry < theirs[value]}
 
     def _part(self, values: dict[str, _Entry]) -> "KnownValues":
         part = KnownValues()

@@ -7,12 +7,12 @@ from collections import defaultdict, deque
 from collections.abc import Sequence
 from weakref import WeakKeyDictionary
 
-from opentelemetry.context import Context
 from opentelemetry.metrics import CallbackOptions, Histogram, Meter, Observation
-from opentelemetry.trace import INVALID_SPAN_CONTEXT, NonRecordingSpan, SpanContext, set_span_in_context
+from opentelemetry.trace import SpanContext
 
 from argus_otel.errors import contained
 from argus_otel.telemetry import background
+from argus_otel.telemetry.contexts import context_of
 from argus_otel.telemetry.sdk_internals import record_many
 from argus_otel.telemetry.tally import Labels, as_attributes
 
@@ -50,14 +50,9 @@ class Distribution:
                 values = [value for value, _ in entries]
                 # The largest goes the ordinary way, so that it can become an exemplar.
                 largest = values.index(max(values))
-                self._histogram.record(values.pop(largest), attributes, _context_of(entries[largest][1]))
+                self._histogram.record(values.pop(largest), attributes, context_of(entries[largest][1]))
                 if values:
                     record_many(self._histogram, values, attributes)
-
-
-def _context_of(span_context: SpanContext | None) -> Context:
-    # Never empty, or the SDK would take the span that is current at the hand-over.
-    return set_span_in_context(NonRecordingSpan(span_context or INVALID_SPAN_CONTEXT), Context())
 
 
 _distributions: WeakKeyDictionary[Meter, dict[str, Distribution]] = WeakKeyDictionary()

@@ -11,13 +11,14 @@ from random import SystemRandom
 from typing import NamedTuple
 
 from opentelemetry.metrics import Meter
-from opentelemetry.trace import NonRecordingSpan, SpanContext, set_span_in_context
+from opentelemetry.trace import SpanContext
 
 from argus_otel.errors import contained, warn_once
 from argus_otel.garvis.config import ModelCheckConfig
 from argus_otel.garvis.judge import Judge, load_judge
 from argus_otel.telemetry import semconv
 from argus_otel.telemetry.call_metrics import PLACE
+from argus_otel.telemetry.contexts import context_of
 from argus_otel.telemetry.logs_api import Logger
 from argus_otel.telemetry.tally import Labels, as_attributes, tally
 
@@ -153,7 +154,7 @@ class ModelCheck:
         self._scores.record(score, labels)
         self._logger.emit(
             event_name=semconv.EVALUATION_EVENT,
-            context=set_span_in_context(NonRecordingSpan(job.span_context)) if job.span_context else None,
+            context=context_of(job.span_context),
             attributes={
                 **labels,
                 semconv.EVALUATION_NAME: EVALUATION,

@@ -37,16 +37,18 @@ class RecentValues:
 
     def remember(self, known: KnownValues) -> None:
         younger = self._younger
-        if not known or (younger is not None and not known.beyond(younger)):
+        news = known if younger is None else known.beyond(younger)
+        if not news:
             return
         with self._lock:
             if len(self._younger or ()) >= VALUES:
                 self._age()
+            if self._younger is not younger:
+                news = known
             if self._older is None:
                 self._older, self._since = type(known)(), time.monotonic()
             if self._younger is None:
                 self._younger = type(known)()
-            news = known.beyond(self._younger)
             self._older.update(news)
             self._misses = Cache(_MISSES_BYTES)
             self._younger.update(news)  # last, since another thread that sees them here returns at once

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from opentelemetry.trace import NonRecordingSpan, SpanContext, set_span_in_context
+from opentelemetry.trace import SpanContext
 
 from argus_otel.garvis.attempt import current_attempt, evidence
 from argus_otel.garvis.score import DIMENSIONS, GARVISScore
 from argus_otel.garvis.scorer import GARVISScorer
 from argus_otel.telemetry import names, semconv
+from argus_otel.telemetry.contexts import context_of
 from argus_otel.telemetry.model_check import ModelCheck
 
 if TYPE_CHECKING:
@@ -91,7 +92,7 @@ class CallScoring:
         results.append({semconv.EVALUATION_NAME: names.COMPOSITE, semconv.EVALUATION_LABEL: score.verdict})
         if score.verdict != "insufficient_evidence":
             results[-1][semconv.EVALUATION_SCORE] = score.composite
-        context = set_span_in_context(NonRecordingSpan(span_context)) if span_context else None
+        context = context_of(span_context)
         for attributes in results:
             if answer and answer.id:
                 attributes[semconv.RESPONSE_ID] = answer.id

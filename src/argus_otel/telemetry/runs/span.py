@@ -2,22 +2,14 @@
 
 from opentelemetry import trace
 from opentelemetry.context import Context
-from opentelemetry.trace import NonRecordingSpan, SpanContext, TraceFlags
 from opentelemetry.util.types import AttributeValue
 
 from argus_otel.runs import names
 from argus_otel.runs.identity import parse_run_id
 from argus_otel.runs.run import Run
 from argus_otel.telemetry import semconv
+from argus_otel.telemetry.contexts import under
 from argus_otel.telemetry.sdk_internals import add_attributes
-
-
-def under(trace_id: int, span_id: int, sampled: bool = True) -> Context:
-    """A context whose parent is that span, though it may have ended long ago."""
-    flags = TraceFlags(TraceFlags.SAMPLED if sampled else TraceFlags.DEFAULT)
-    return trace.set_span_in_context(
-        NonRecordingSpan(SpanContext(trace_id, span_id, False, flags)), Context()
-    )
 
 
 def emit_run_span(tracer: trace.Tracer, run: Run) -> None:

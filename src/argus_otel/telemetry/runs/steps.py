@@ -14,10 +14,10 @@ from argus_otel.runs.dialects import Role
 from argus_otel.runs.paths import as_references
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import semconv
+from argus_otel.telemetry.contexts import under
 from argus_otel.telemetry.labels import label
 from argus_otel.telemetry.runs import scope
 from argus_otel.telemetry.runs.block import Block, F
-from argus_otel.telemetry.runs.span import under
 from argus_otel.telemetry.runtime import active_tracer
 
 Attributes = dict[str, AttributeValue]
