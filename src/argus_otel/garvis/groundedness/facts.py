@@ -13,7 +13,7 @@ from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import WORD, encode, unmarked
+from argus_otel.garvis.groundedness.words import encode, unmarked
 from argus_otel.garvis.groundedness.workings import SMALL, Workings
 
 Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
@@ -165,7 +165,7 @@ class Facts:
             return "left out"
         # A small number may be a count of things in the sources. It is wrong when they give those another.
         counted = encode(text[value.end : value.end + 20].partition(" ")[2].partition(" ")[0])[:1]
-        if counted > "\x7f" and re.search(f"#{WORD}{counted}", coded):
+        if counted > "\x7f" and any(before[-2:-1] == "#" for before in coded.split(counted)[:-1]):
             return "wrong"
         label = _label(value, statement) if counted < "\x80" else ""
         if label > "\x7f" and (f"{label}#" in coded or f"{label}:#" in coded):

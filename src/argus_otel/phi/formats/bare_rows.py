@@ -16,7 +16,9 @@ from argus_otel.phi.view import View
 # All of these are patterns of the view's shape.
 _DATE = r"0000-00-00|00?[/-]00?[/-]00(?:00)?"
 _ID = r"(?=(?:[^0]*+0){6})[Aa]{0,4}-?0[0Aa-]{5,24}"
-_NUMBER_IN_CELL = re.compile(r"""0[0/-]{4}[0Aa/-]{0,24}+(?:["']? ?[,;|\t]|(?=["']?[\])\r\n])|["']?\Z)""")
+_NUMBER_IN_CELL = re.compile(
+    r"""0(?<!00)[0/-]{4}[0Aa/-]{0,24}+(?:["']? ?[,;|\t]|(?=["']?[\])\r\n])|["']?\Z)"""
+)
 _ROW_START = re.compile(r"(?s).*[\n\[({]")
 _CELL = re.compile(r""" *+(?:"([^"\n]*+)"|'([^'\n]*+)'|([^,;|\t\r\n\[\](){}"]*+)) *+([,;|\t]?)""")
 _KINDS = re.compile(rf"(?P<DATE>{_DATE})|(?P<ID>{_ID})")
