@@ -54,9 +54,8 @@ def measure(disabled):
 def main():
     os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
     with TemporaryDirectory() as os.environ["PYTHONPYCACHEPREFIX"]:
-        rounds = [(measure("argus"), measure("")) for _ in range(1 + ROUNDS)][
-            1:
-        ]  # the first compiles bytecode
+        # The first round compiles bytecode.
+        _, *rounds = [(measure("argus"), measure("")) for _ in range(1 + ROUNDS)]
     print("| | Without | With | Added | Ratio |\n|---|---|---|---|---|")
     titles = [
         "Start-up, ms",

@@ -5,7 +5,7 @@ import random
 from contextvars import Context
 
 import pytest
-from opentelemetry import propagate
+from opentelemetry import propagate, trace
 from opentelemetry.trace import SpanKind, get_current_span, set_span_in_context
 
 from argus_otel import agent, record_outcome, tool, workflow
@@ -216,6 +216,21 @@ def test_and_in_age(argus, wait_for):
     open_agent(capture)
     wait_for(lambda: capture.total("argus.run.evictions", {"argus.run.reason": "age"}))
     assert capture.runs[0].attributes["argus.outcome.correct"] is False
+
+
+def test_a_span_that_the_app_drops_is_given_up_and_one_that_it_holds_is_not(argus, wait_for):
+    capture = argus(toml="[runs]\nsettle_seconds = 0.01")
+    with workflow("slow"):
+        call(capture)
+        with trace.use_span(capture.tracer.start_span("dropped", set_span_in_context(trace.INVALID_SPAN))):
+            call(capture)
+        wait_for(lambda: capture.runs)
+    wait_for(lambda: len(capture.runs) == 2)
+    runs = [
+        (run.attributes["gen_ai.workflow.name"], run.attributes.get("argus.run.partial"))
+        for run in capture.runs
+    ]
+    assert runs == [("dropped", "unfinished"), ("slow", None)]
 
 
 def test_and_in_size(argus):

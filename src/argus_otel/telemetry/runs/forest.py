@@ -4,6 +4,7 @@ import time
 from collections import deque
 from collections.abc import Callable
 from itertools import islice, takewhile
+from weakref import ref
 
 from opentelemetry import trace
 from opentelemetry.context import Context
@@ -85,7 +86,7 @@ class Forest:
         return record
 
     def end(self, node: Node, record: SpanRecord) -> None:
-        node.record, node.span = record, None
+        node.close(record)
         if node.lingers:
             self._lingering.append((time.monotonic() + self._limits.settle_seconds, node))
         else:
@@ -95,8 +96,9 @@ class Forest:
 
     def advance(self) -> None:
         self.stop_lingering(time.monotonic())
-        too_old = time.time_ns() - self._limits.max_age_seconds * 1e9
-        if old := list(takewhile(lambda node: _start_of(node) < too_old, self.open.values())):
+        for node in self._older_than(self._limits.settle_seconds):
+            self._end_if_dropped(node)
+        if old := self._older_than(self._limits.max_age_seconds):
             self._cut(old, "age")
 
     def stop_lingering(self, until: float = float("inf")) -> None:
@@ -108,6 +110,21 @@ class Forest:
     def flush(self) -> None:
         self.stop_lingering()
         self._cut(list(self.open.values()), None)
+
+    def _older_than(self, seconds: float) -> list[Node]:
+        started = time.time_ns() - seconds * 1e9
+        return list(takewhile(lambda node: _start_of(node) < started, self.open.values()))
+
+    def _end_if_dropped(self, node: Node) -> None:
+        """Nothing can end a span that the app has let go of, so its run need not wait."""
+        if (span := node.span) is None:
+            node.missed += 1
+            if node.weak and node.missed > self._limits.settle_seconds:
+                node.close(node.record)
+                self._release(node)
+        elif node.weak is None:
+            node.record, node.weak = self.read(node, span), ref(span)
+            del node.span
 
     def _may_hand_over(self, node: Node) -> bool:
         return node.parent is not None and (bool(self._limits.peers) or scope_of(node.parent).declared)
@@ -185,8 +202,7 @@ class Forest:
         cut = {root_of[node] for node in nodes}
         doomed = [node for node, root in root_of.items() if root in cut]
         for node in reversed(doomed):
-            if node.span is not None:
-                node.record, node.span = self.read(node, node.span), None
+            node.close(self.read(node, span) if (span := node.span) else node.record)
             if node.pending:
                 was_spent, node.pending = node.spent, 1
                 self._release(node)

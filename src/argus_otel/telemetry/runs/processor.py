@@ -122,7 +122,7 @@ class ArgusSpanProcessor(SpanProcessor):
                     if span.name == names.RUN_SPAN:
                         return
                     node = self._forest.start(span, Context())
-                elif node.span is None or node.owner is not self._forest.open:
+                elif not node.is_open or node.owner is not self._forest.open:
                     return  # evicted, or the parent process's
                 record = self._forest.read(node, span)
                 if record.role or node.held:

@@ -6,6 +6,7 @@ import sys
 from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple, cast
+from weakref import ref
 
 from opentelemetry import baggage, context, trace
 
@@ -43,6 +44,13 @@ class Step:
     outer: Step | None
 
 
+class _WeakSpan:
+    """Stands in for a node's own `span` once that is deleted."""
+
+    def __get__(self, node: Node, _owner: type) -> Span | None:
+        return node.weak() if node.weak else None
+
+
 class Node:
     """A span that the processor has seen start."""
 
@@ -59,12 +67,26 @@ class Node:
     handovers = 0
     conversation = ""
     hint = ""
+    span = cast("Span | None", _WeakSpan())
+    """None once it has ended."""
+    weak: ref[Span] | None = None
+    """A span that stays open for long is held weakly, so that one which the app drops is freed."""
+    missed = 0
+    """For how many seconds that has been gone."""
 
     def __init__(self, span: Span, parent: Node | None, owner: dict[int, Node]) -> None:
-        self.span: Span | None = span
+        self.span = span
         self.parent = parent
         self.owner = owner
         """The open nodes of the processor that made it."""
+
+    @property
+    def is_open(self) -> bool:
+        """Even a span that is gone may yet be ended, by a finalizer."""
+        return self.span is not None or self.weak is not None
+
+    def close(self, record: SpanRecord | None) -> None:
+        self.record, self.span, self.weak = record, None, None
 
 
 NODE = "_argus_node"
