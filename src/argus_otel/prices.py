@@ -8,6 +8,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
+from argus_otel.loading import load
 from argus_otel.wire.exchange import Usage
 
 Price = Annotated[float, Meta(ge=0)]
@@ -110,9 +111,8 @@ def _at(price: Any, start: int) -> float:
 
 
 def _find_model(provider: str, url: str, model: str) -> Any:
-    from genai_prices.data_snapshot import get_snapshot
-
-    sellers = get_snapshot().providers
+    load("genai_prices.data")
+    sellers = load("genai_prices.data_snapshot").get_snapshot().providers
     model = model.rpartition("/")[2] if model.startswith(("arn:", "models/")) else model
     # The host says who sends the bill. Many servers speak OpenAI's API, so that alone says nothing.
     ids = [seller.id for seller in sellers if re.match(seller.api_pattern, url)][:1] or [

@@ -1,3 +1,4 @@
+import gc
 import time
 
 import openai
@@ -16,6 +17,7 @@ from argus_otel import (
     tool,
     workflow,
 )
+from argus_otel.loading import load
 from argus_otel.phi.known import KnownValues
 from argus_otel.telemetry import labels, recent, sdk_internals
 from tests.support.provider import Reply
@@ -228,3 +230,14 @@ def test_a_processor_added_by_hand_scrubs_its_providers_spans():
 
     (span,) = exporter.get_finished_spans()
     assert span.attributes == {"note": "SSN [SSN]"}
+
+
+@pytest.mark.parametrize("enabled", [True, False])
+def test_loading_leaves_the_garbage_collector_as_it_was(enabled):
+    (gc.enable if enabled else gc.disable)()
+    try:
+        with pytest.raises(ImportError):
+            load("argus_otel.missing")
+        assert gc.isenabled() is enabled
+    finally:
+        gc.enable()

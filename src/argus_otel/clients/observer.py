@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING
 
 from argus_otel.cache import lazy
+from argus_otel.loading import load
 from argus_otel.prices import Prices
 from argus_otel.telemetry.runtime import Runtime
 
@@ -25,6 +26,5 @@ class Observer:
 
     @lazy
     def scoring(self) -> "CallScoring":
-        from argus_otel.telemetry.scoring import CallScoring
-
-        return CallScoring(self.runtime)
+        scoring: CallScoring = load("argus_otel.telemetry.scoring").CallScoring(self.runtime)
+        return scoring

@@ -1,8 +1,6 @@
 """Find identifiers in text."""
 
-from collections.abc import Callable
-from functools import cache
-
+from argus_otel.loading import load
 from argus_otel.phi.config import PHIConfig
 from argus_otel.phi.decoding import BLANK
 from argus_otel.phi.extensions import Extensions
@@ -17,23 +15,9 @@ VERSION = "3"
 MAX_CHARS = 16_000_000
 
 
-@cache
-def _builtin_rules() -> Callable[[View, tuple[Label, ...]], list[Finding]]:
-    """Patterns and word lists load on the first text, not when the app starts."""
-    from argus_otel.phi.rules import find_builtin
-
-    return find_builtin
-
-
 def asked_for(turn: str) -> tuple[Label, ...]:
-    return _question_reader()(turn)
-
-
-@cache
-def _question_reader() -> Callable[[str], tuple[Label, ...]]:
-    from argus_otel.phi.prose import answers
-
-    return answers.asked_for
+    asked: tuple[Label, ...] = load("argus_otel.phi.prose.answers").asked_for(turn)
+    return asked
 
 
 def check_size(text: str) -> None:
@@ -58,7 +42,7 @@ class Detector:
 
         `asked` is what the turn before this text asked for.
         """
-        findings = _builtin_rules()(view, asked)
+        findings: list[Finding] = load("argus_otel.phi.rules").find_builtin(view, asked)
         if extensions := self._extensions:
             findings = outside([*findings, *extensions.find(view)], extensions.allowed_in(view))
         if not findings:

@@ -1,10 +1,9 @@
 """Which mark sets off which format. A format is loaded and read only where the text has its marks."""
 
 import re
-from functools import cache
-from importlib import import_module
 from types import ModuleType
 
+from argus_otel.loading import load
 from argus_otel.phi.context import Candidate
 from argus_otel.phi.labels import PATIENT_ROLES
 from argus_otel.phi.lexicon import terms
@@ -54,6 +53,5 @@ def find_in_formats(view: View) -> list[Candidate]:
     return found
 
 
-@cache
 def _format(name: str) -> ModuleType:
-    return import_module(f"argus_otel.phi.formats.{name}")
+    return load(f"argus_otel.phi.formats.{name}")

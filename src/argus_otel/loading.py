@@ -1,0 +1,32 @@
+"""Imports of the heavy parts, which wait for the first call that needs them."""
+
+import gc
+import os
+from functools import cache
+from importlib import import_module
+from types import ModuleType
+
+_loading: set[str] = set()
+
+
+@cache
+def load(name: str) -> ModuleType:
+    """With the garbage collector paused: our tables would set off a full collection of the app's objects."""
+    if not gc.isenabled():
+        return import_module(name)
+    _loading.add(name)
+    gc.disable()
+    try:
+        return import_module(name)
+    finally:
+        gc.enable()
+        _loading.discard(name)
+
+
+def _resume_in_child() -> None:
+    if _loading:
+        _loading.clear()
+        gc.enable()
+
+
+os.register_at_fork(after_in_child=_resume_in_child)
