@@ -11,7 +11,7 @@ _loading: set[str] = set()
 
 @cache
 def load(name: str) -> ModuleType:
-    """With the garbage collector paused: our tables would set off a full collection of the app's objects."""
+    """With the garbage collector paused: our tables would set off many collections, and often a full one."""
     if not gc.isenabled():
         return import_module(name)
     _loading.add(name)
