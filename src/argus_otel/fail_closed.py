@@ -18,7 +18,7 @@ def _initialize(initialize: Callable[..., None], **options: Any) -> None:
     from argus_otel.instrumentor import ArgusInstrumentor, is_disabled
     from argus_otel.settings import load_settings
 
-    instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
+    instrumentor = ArgusInstrumentor()
     missed = not instrumentor.is_instrumented_by_opentelemetry and not is_disabled()
     if missed and load_settings().enforcing:
         instrumentor.instrument()

@@ -50,7 +50,7 @@ class Line(NamedTuple):
 
 def examine(models: list[str], config: Path | None) -> bool:
     """Print the findings, and say whether the settings and the self-tests are sound."""
-    instrumentor = ArgusInstrumentor()  # type: ignore[no-untyped-call]
+    instrumentor = ArgusInstrumentor()
     if instrumentor.is_instrumented_by_opentelemetry:
         instrumentor.uninstrument()
     logged, errors.log.disabled = errors.log.disabled, True  # all that it would log is shown below
