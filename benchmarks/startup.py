@@ -22,13 +22,16 @@ STARTED = "import time; print(time.time(), time.process_time())"
 
 def first_call():
     """Runs in the instrumented process."""
+    began = time.perf_counter()
     reply_to, send = openai_sync()
+    client = time.perf_counter() - began
     [call] = chart(Prose(None))
     next_reply.set(reply_to(call))
     wall, cpu = time.perf_counter(), time.process_time()
     send(call)
+    wall, cpu = time.perf_counter() - wall, time.process_time() - cpu
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(json.dumps([(time.perf_counter() - wall) * 1000, (time.process_time() - cpu) * 1000, peak]))
+    print(json.dumps([client * 1000, wall * 1000, cpu * 1000, peak]))
 
 
 def run(code, disabled):
@@ -60,6 +63,7 @@ def main():
     titles = [
         "Start-up, ms",
         "Start-up, CPU ms",
+        "Importing openai and making a client, ms",
         "First call, ms",
         "First call, CPU ms",
         "Peak memory by then, MB",

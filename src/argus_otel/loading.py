@@ -1,4 +1,4 @@
-"""Imports of the heavy parts, which wait for the first call that needs them."""
+"""Imports of the heavy parts, which an app that calls no model may never need."""
 
 import gc
 import os

@@ -110,16 +110,18 @@ def _at(price: Any, start: int) -> float:
     return float([price.base, *(step.price for step in price.tiers if step.start <= start)][-1])
 
 
-def _find_model(provider: str, url: str, model: str) -> Any:
+def sellers() -> Any:
     load("genai_prices.data")
-    sellers = load("genai_prices.data_snapshot").get_snapshot().providers
+    return load("genai_prices.data_snapshot").get_snapshot().providers
+
+
+def _find_model(provider: str, url: str, model: str) -> Any:
+    listed = sellers()
     model = model.rpartition("/")[2] if model.startswith(("arn:", "models/")) else model
     # The host says who sends the bill. Many servers speak OpenAI's API, so that alone says nothing.
-    ids = [seller.id for seller in sellers if re.match(seller.api_pattern, url)][:1] or [
+    ids = [seller.id for seller in listed if re.match(seller.api_pattern, url)][:1] or [
         *([] if provider == "openai" else [_CATALOGUE_IDS.get(provider, provider)]),
         *(maker for maker, name in _MAKERS.items() if re.match(name, model)),
     ]
-    candidates = [seller for wanted in ids for seller in sellers if seller.id == wanted]
-    return next(
-        filter(None, (seller.find_model(model, all_providers=sellers) for seller in candidates)), None
-    )
+    candidates = [seller for wanted in ids for seller in listed if seller.id == wanted]
+    return next(filter(None, (seller.find_model(model, all_providers=listed) for seller in candidates)), None)

@@ -89,6 +89,23 @@ def test_start_up_imports_nothing_heavy(run, collector):
     assert collector.series("argus.info") == [1]
 
 
+BOTO_CLIENT = "import boto3; boto3.Session('id', 'secret', region_name='us-east-1').client({!r})"
+
+
+@pytest.mark.parametrize(
+    ("code", "loaded"),
+    [
+        ("import openai", True),
+        (BOTO_CLIENT.format("bedrock-runtime"), True),
+        (BOTO_CLIENT.format("s3"), False),
+    ],
+)
+def test_heavy_parts_load_before_the_first_call_in_an_app_that_uses_models(run, code, loaded):
+    modules = run(f"{code}; import sys; print(*sys.modules)").stdout.split()
+    heavy = ("argus_otel.phi.rules", "argus_otel.garvis.scorer", "genai_prices.data")
+    assert {name in modules for name in heavy} == {loaded}
+
+
 def test_instrumenting_before_there_are_any_providers(run, collector):
     code = """
 from opentelemetry import trace

@@ -12,6 +12,13 @@ from argus_otel.wire.outgoing import FILE, Body, Outgoing
 _SERVICES = ("bedrock-runtime", "bedrock-agent-runtime", "bedrock-agentcore")
 
 
+def new_client(observer: Observer, wrapped: Any, client: Any, args: Any, kwargs: Any) -> None:
+    wrapped(*args, **kwargs)
+    with contained("loading"):
+        if client.meta.service_model.service_name in _SERVICES:
+            observer.load_ahead()
+
+
 def request(observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
     operation, outgoing, context = args
     if not _has_content(operation, outgoing):

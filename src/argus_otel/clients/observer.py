@@ -1,10 +1,11 @@
-"""What all calls of one `instrument()` share. The heavy parts load with the first call."""
+"""What all calls of one `instrument()` share."""
 
 from typing import TYPE_CHECKING
 
 from argus_otel.cache import lazy
+from argus_otel.errors import contained
 from argus_otel.loading import load
-from argus_otel.prices import Prices
+from argus_otel.prices import Prices, sellers
 from argus_otel.telemetry.runtime import Runtime
 
 if TYPE_CHECKING:
@@ -17,6 +18,15 @@ class Observer:
         self.runtime = runtime
         self.settings = runtime.settings
         self.prices = Prices(runtime.settings.config.prices)
+
+    def load_ahead(self) -> None:
+        """Once the app is seen to use a model, so that no request waits for this, and forked workers share it."""
+        with contained("loading"):
+            sellers()
+            if self.settings.phi_mode != "off":
+                load("argus_otel.phi.rules")
+            if self.settings.scoring:
+                load("argus_otel.telemetry.scoring")
 
     @lazy
     def gate(self) -> "Gate":

@@ -91,8 +91,12 @@ def _patch(sdk: SDK, _module: object = None) -> None:
             for point, name in sdk.points.items():
                 _wrap(observer, point, getattr(adapter, name))
             _whole[id(sdk)] = True
-    if not _whole[id(sdk)] and sdk in SDKS:
+    if sdk in AIDS:
+        return
+    if not _whole[id(sdk)]:
         _give_up(observer, sdk)
+    elif sdk.adapter != "bedrock":  # most users of boto3 call no model, so that waits for a client
+        observer.load_ahead()
 
 
 def _give_up(observer: Observer, sdk: SDK) -> None:

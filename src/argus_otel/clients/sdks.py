@@ -96,8 +96,9 @@ def _aid(trigger: str, adapter: str, wrapper: str, *paths: str) -> SDK:
     return SDK("", "", trigger, adapter, {f"{trigger}:{path}": wrapper for path in paths})
 
 
-# These close gaps beside the points above, so it is no fault if a version lacks one.
+# These only add to the points above, so it is no fault if a version lacks one.
 AIDS = (
+    _aid("botocore.client", "bedrock", "new_client", "BaseClient.__init__"),
     _aid("botocore.auth", "litellm", "sign", "SigV4Auth.add_auth"),
     _aid("websockets.sync.client", "side_doors", "websocket", "parse_uri"),
     _aid("websockets.asyncio.client", "side_doors", "websocket", "parse_uri"),
