@@ -149,11 +149,11 @@ def _steps(observer: Observer, record: CallRecord, wire_format: Format) -> Attri
 
 def _mask_echoes(attributes: Attributes, passage: Passage) -> None:
     """The scrubber leaves ids and codes alone, but a server or the app may build one from a patient's."""
-    for key in _ECHOES:
-        if isinstance(value := attributes.get(key), str):
-            attributes[key] = passage.redact_echo(value)
-        elif value:
-            attributes[key] = tuple(map(passage.redact_echo, value))
+    echoes = {key: attributes.pop(key) for key in _ECHOES if key in attributes}
+    with contained("scrubber"):  # what could not be masked is left off
+        mask = passage.redact_echo
+        for key, value in echoes.items():
+            attributes[key] = mask(value) if isinstance(value, str) else tuple(map(mask, value))
 
 
 def _content(record: CallRecord, redact: Callable[[str], str]) -> Attributes:
