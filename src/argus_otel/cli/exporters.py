@@ -22,10 +22,8 @@ def chosen_exporters(signal: str) -> list[EntryPoint]:
 
 def otlp_setting(signal: str, name: str) -> str:
     """The signal's own variable wins over the common one."""
-    given = os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_{name}") or os.environ.get(
-        f"OTEL_EXPORTER_OTLP_{name}"
-    )
-    return (given or "").strip()
+    common = os.environ.get(f"OTEL_EXPORTER_OTLP_{name}", "")
+    return (os.environ.get(f"OTEL_EXPORTER_OTLP_{signal}_{name}") or common).strip()
 
 
 def _otlp(signal: str) -> str:

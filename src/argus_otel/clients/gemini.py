@@ -27,15 +27,11 @@ async def async_request(observer: Observer, wrapped: Any, _client: Any, args: An
 
 def attempt(_observer: Observer, wrapped: Any, _client: Any, args: Any, kwargs: Any) -> Any:
     given, call = args[0], current_call.get()
-    has_body = given.method.lower() not in ("get", "delete")
-    if (
-        call
-        and has_body
-        and (sent := call.send(Outgoing(given.url, as_body(given.data or {}), given.headers)))
-    ):
-        given = replace(
-            given, url=sent.url, data=codec.decode(sent.body), headers={**given.headers, **sent.headers}
-        )
+    if call is None or given.method.lower() in ("get", "delete"):
+        return wrapped(*args, **kwargs)
+    if sent := call.send(Outgoing(given.url, as_body(given.data or {}), given.headers)):
+        headers = {**given.headers, **sent.headers}
+        given = replace(given, url=sent.url, data=codec.decode(sent.body), headers=headers)
     return wrapped(given, *args[1:], **kwargs)
 
 

@@ -47,7 +47,7 @@ def _add_turns(hasher: xxh3_128, turns: list[Message]) -> None:
             update(_bytes(f"\0{call.id}{call.name}"))
         if not turn.tool_calls and turn.role != "system":
             update(b"\0")
-            update(turn.text.strip().encode("utf-8", "surrogatepass"))
+            update(_bytes(turn.text.strip()))
 
 
 def _bytes(text: str) -> bytes:

@@ -17,12 +17,15 @@ def follow_thread_pools(undo: ExitStack) -> None:
 
 
 def _submit(submit: Callable[..., Future[Any]], pool: Any, /, *task: Any, **kwargs: Any) -> Future[Any]:
-    # Outside our blocks the app's traces keep their shape, and no context can pass to another interpreter.
-    if current_step() is None or any(
-        kind.__name__ == "InterpreterPoolExecutor" for kind in type(pool).__mro__
-    ):
+    # Outside our blocks the app's traces keep their shape.
+    if current_step() is None or _is_another_interpreter(pool):
         return submit(pool, *task, **kwargs)
     return submit(pool, _run_in, [context.get_current()], *task, **kwargs)
+
+
+def _is_another_interpreter(pool: object) -> bool:
+    """No context can pass to one."""
+    return any(kind.__name__ == "InterpreterPoolExecutor" for kind in type(pool).__mro__)
 
 
 def _run_in(handed: list[Context], function: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Any:
