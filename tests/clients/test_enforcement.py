@@ -232,6 +232,16 @@ def test_a_token_is_restored_only_in_its_own_conversation_and_tenant(argus, prov
     assert capture.total("argus.phi.unrestored") == 2
 
 
+@pytest.mark.parametrize(
+    "alter", [str.lower, lambda token: token.replace("_", "\\_"), lambda token: token[:-2]]
+)
+def test_a_token_that_the_model_altered_is_counted(argus, provider, client, alter):
+    capture = argus(phi_mode="tokenize")
+    provider.reply(lambda received: chat_reply(alter(TOKEN.findall(received.body.decode())[0])))
+    chat(client)
+    assert capture.total("argus.phi.unrestored") == 1
+
+
 def test_a_stream_is_restored_as_it_arrives(argus, provider, client):
     argus(phi_mode="tokenize")
     release = threading.Event()

@@ -100,9 +100,20 @@ def test_a_stream_holds_back_only_what_may_be_a_token():
     ]
 
 
-def test_another_tables_token_is_left_and_counted():
+@given(st.integers(1, 40), st.sampled_from(["Call {}.", '{{"to": "{}"}}', "[{}, 2]", "{}"]))
+def test_a_token_that_lost_its_brackets_is_restored(size, form):
+    text, table = '{"mrn": 998877, "patient_name": "Ada Quill"}', Pseudonyms(b"key")
+    for token, value in zip(
+        TOKEN.findall(table.tokenize(text, find_phi(text))), ("998877", "Ada Quill"), strict=True
+    ):
+        answer, stream = form.format(token[1:-1]), table.stream()
+        streamed = "".join(stream.feed(answer[at : at + size]) for at in range(0, len(answer), size))
+        assert streamed + stream.flush() == table.restore(answer) == form.format(value)
+
+
+def test_another_tables_token_is_left():
     token, table = PHITokenizer("key").tokenize("512-44-9087"), Pseudonyms(b"key")
-    assert (table.restore(token), table.unrestored) == (token, 1)
+    assert table.restore(token) == token
 
 
 def test_the_vault_forgets_the_oldest_values():

@@ -1,5 +1,6 @@
 """Decides what may be sent, by the PHI mode, and checks what comes back."""
 
+import re
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -7,7 +8,7 @@ from msgspec import Struct
 
 from argus_otel.errors import NOT_SENT, PHIBlockedError, report
 from argus_otel.phi.detector import active_detector, asked_for
-from argus_otel.phi.finding import TOKEN, mask
+from argus_otel.phi.finding import mask
 from argus_otel.phi.known import KnownValues
 from argus_otel.phi.pseudonyms import Pseudonyms
 from argus_otel.phi.screening import Findings, Screen
@@ -21,6 +22,7 @@ MAX_PLACES = 20
 """How many locations a span, an audit event or an error names."""
 
 _NOTHING_KNOWN = KnownValues()
+_DIGEST = re.compile(r"_(?:TOKEN|token)\\*_([0-9A-Fa-f]{12,16})")  # even if a model has altered the token
 
 
 class Check(Struct, frozen=True):
@@ -150,8 +152,8 @@ class Passage:
     def unrestored(self, answer: Answer, sent: bytes) -> int:
         """Tokens in the answer that neither we nor the app, by sending them itself, can account for."""
         text = "".join([answer.text, *(call.arguments for call in answer.tool_calls)])
-        left = set(TOKEN.findall(self.pseudonyms.restore(text) if self.pseudonyms else text))
-        return sum(token.encode() not in sent for token in left)
+        left = _DIGEST.findall(self.pseudonyms.restore(text) if self.pseudonyms else text)
+        return sum(digest.encode() not in sent for digest in set(map(str.upper, left)))
 
     def redact(self, text: str) -> str:
         return mask(text, self._gate.screen.find(text, self.known))

@@ -6,17 +6,20 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from argus_otel.phi.finding import TOKEN, Finding, cut
+from argus_otel.phi.finding import KIND, TOKEN, Finding, cut
 
 _ENTRY_BYTES = 200  # two str headers and a dict slot
 
+# Models often drop the brackets, above all in a tool's arguments.
+_TOKEN = re.compile(rf"{TOKEN.pattern}|(?<![A-Z0-9_]){KIND}_TOKEN_[0-9A-F]{{16}}")
 # A bare JSON number becomes a quoted token and a tab. Parsers skip the tab; restoring knows the number by it.
-_TOKEN_OR_NUMBER = re.compile(rf'\\{{0,15}}"{TOKEN.pattern}\\{{0,15}}"(?:\t|\\{{1,8}}t)|{TOKEN.pattern}')
+_TOKEN_OR_NUMBER = re.compile(rf'\\{{0,15}}"{TOKEN.pattern}\\{{0,15}}"(?:\t|\\{{1,8}}t)|{_TOKEN.pattern}')
 _UNFINISHED = r"\[(?:[A-Z][A-Z0-9_]{0,54})?"
 _UNFINISHED_TOKEN = re.compile(rf"{_UNFINISHED}\Z")
 _UNFINISHED_NUMBER = re.compile(
     rf'(?:\\*"(?:{_UNFINISHED}|{TOKEN.pattern}\\*(?:"\\*)?)?|\\+|{_UNFINISHED})\Z'
 )
+_LAST_WORD = re.compile(r"(?<![A-Z0-9_])[A-Z][A-Z0-9_]{0,54}\Z")
 _LONGEST = 100
 
 
@@ -27,9 +30,9 @@ class Pseudonyms:
         self._unescaped: dict[str, str] = {}
         """Values that were found with JSON escapes in them, as prose writes them."""
         self._has_numbers = False
+        self._openings: set[str] = set()
+        """Such as `MRN_TOKEN_`."""
         self.nbytes = 0
-        self.unrestored = 0
-        """How many tokens were met in restoring that this table does not hold."""
 
     def __len__(self) -> int:
         return len(self._values)
@@ -76,7 +79,10 @@ class Pseudonyms:
     def _keep(self, token: str, value: str) -> None:
         if token not in self._values:
             self._values[token] = value
-            self._has_numbers |= token[0] != "["
+            if token[0] == "[":
+                self._openings.add(token[1:].rpartition("_")[0] + "_")
+            else:
+                self._has_numbers = True
             self.nbytes += _ENTRY_BYTES + len(value) * (1 if value.isascii() else 4)
 
     def _keep_unescaped(self, token: str, value: str) -> None:
@@ -84,17 +90,26 @@ class Pseudonyms:
         if token not in self._unescaped or value == self._values[token]:
             self._unescaped[token] = value
 
+    def _unfinished(self, text: str) -> int:
+        """Where an end of the text begins that could become a token, else the text's length."""
+        start = max(0, len(text) - _LONGEST)
+        if found := (_UNFINISHED_NUMBER if self._has_numbers else _UNFINISHED_TOKEN).search(text, start):
+            return found.start()
+        word = _LAST_WORD.search(text, start)
+        if word and any(word[0].startswith(opening[: len(word[0])]) for opening in self._openings):
+            return word.start()
+        return len(text)
+
     def _restore(self, text: str, in_json: bool, written: "_Written") -> str:
         pieces, done = [], 0
-        for match in (_TOKEN_OR_NUMBER if self._has_numbers else TOKEN).finditer(text):
+        for match in (_TOKEN_OR_NUMBER if self._has_numbers else _TOKEN).finditer(text):
             if match[0] not in self._values:
-                match = TOKEN.search(text, match.start()) or match
+                match = _TOKEN.search(text, match.start()) or match
             pieces.append(written.add(text[done : match.start()]))
-            token, done = match[0], match.end()
+            token, done = f"[{match[0]}]" if match[0][0].isalpha() else match[0], match.end()
             value = self._values.get(token)
             if value is None:
-                self.unrestored += 1
-                value = token
+                value = match[0]
             elif in_json:
                 value = json.dumps(self._unescaped.get(token, value), ensure_ascii=False)[1:-1]
             elif not written.is_json:
@@ -116,9 +131,7 @@ class RestoringStream:
 
     def feed(self, chunk: str) -> str:
         text = self._held + chunk
-        pattern = _UNFINISHED_NUMBER if self._pseudonyms._has_numbers else _UNFINISHED_TOKEN
-        unfinished = pattern.search(text, max(0, len(text) - _LONGEST))
-        ready = unfinished.start() if unfinished else len(text)
+        ready = self._pseudonyms._unfinished(text)
         self._held = text[ready:]
         return self._pseudonyms._restore(text[:ready], self._in_json, self._written)
 
