@@ -242,6 +242,16 @@ def test_a_token_that_the_model_altered_is_counted(argus, provider, client, alte
     assert capture.total("argus.phi.unrestored") == 1
 
 
+@pytest.mark.parametrize(("pattern", "accuracy"), [(r"^[\d-]+$", 1), ("^[A-Z]", 0)])
+def test_accuracy_is_that_of_the_answer_that_the_app_gets(argus, provider, client, pattern, accuracy):
+    capture = argus(phi_mode="tokenize")
+    provider.reply(echo(replies.Chat().whole))
+    schema = {"properties": {"who": {"enum": [NAME]}, "ssn": {"pattern": pattern}}}
+    chat(client, tools=[{"type": "function", "function": {"name": "look_up", "parameters": schema}}])
+    assert not leaks(provider)
+    assert capture.calls[0].attributes["argus.garvis.accuracy"] == accuracy
+
+
 def test_a_stream_is_restored_as_it_arrives(argus, provider, client):
     argus(phi_mode="tokenize")
     release = threading.Event()

@@ -68,6 +68,7 @@ class Checks:
         check = passage.check_request(body, envelope, record.request.continues)
         if passage.tokenized:
             self._rewritten = outgoing.rewritten(body, envelope)
+            record.untokenized = record.request
             record.read_request(body)
         self._refusal = check if check.status == "blocked" else ""
         record.request.partial |= bool(check.findings.unreadable)

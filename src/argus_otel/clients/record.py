@@ -29,6 +29,8 @@ class CallRecord(Struct):
     place: Labels = (None, None, None)
     """The values of the labels in `call_metrics.PLACE`."""
     request: Request = field(default_factory=Request)
+    untokenized: Request | None = None
+    """The app's own request, where `request` has tokens."""
     attempts: int = 0
     answer: Answer | None = None
     is_stream: bool = False

@@ -11,12 +11,13 @@ from argus_otel.clients.observer import Observer
 from argus_otel.clients.record import CallRecord
 from argus_otel.errors import contained
 from argus_otel.phi.gate import Passage
+from argus_otel.phi.restoring import restore_answer
 from argus_otel.telemetry import audit, names, semconv
 from argus_otel.telemetry.call_metrics import CallMetrics
 from argus_otel.telemetry.labels import label
 from argus_otel.telemetry.sdk_internals import add_attributes
 from argus_otel.wire.conversation import links, new_tool_results
-from argus_otel.wire.exchange import Answer, Message, Usage
+from argus_otel.wire.exchange import Answer, Message, Request, Usage
 from argus_otel.wire.format import Format, as_json
 
 Attributes = dict[str, Any]
@@ -51,9 +52,11 @@ def report(
         attributes |= _steps(observer, record, wire_format)
     if observer.settings.scoring:
         with contained("scoring"):
+            answer = None if record.error else record.generated
             attributes |= observer.scoring.score(
                 record.request,
-                None if record.error else record.generated,
+                answer,
+                restored=_restored(record, answer, passage),
                 operation=record.scope.agent or record.caller.function,
                 case=record.scope.case_hash and f"{record.scope.tenant}:{record.scope.case_hash}",
                 cost=cost,
@@ -107,6 +110,14 @@ def _outcome(record: CallRecord) -> Attributes:
         semconv.REASONING_TOKENS: usage.reasoning,
     }
     return found | {name: value for name, value in where_present.items() if value}
+
+
+def _restored(
+    record: CallRecord, answer: Answer | None, passage: Passage | None
+) -> tuple[Request, Answer] | None:
+    if answer and passage and passage.pseudonyms:
+        return record.untokenized or record.request, restore_answer(answer, passage.pseudonyms)
+    return None
 
 
 def _count_bill(metrics: CallMetrics, record: CallRecord, charged: Bill) -> None:

@@ -88,6 +88,7 @@ class GARVISScorer:
         return self._score(
             parsed,
             request,
+            parsed,
             () if request.partial else evidence(request.messages, None),
             Occasion(hash(name), request, case_id, 0),
             self._demands_of(name, strict=True),
@@ -108,16 +109,22 @@ class GARVISScorer:
         safety: float | None,
         case: Hashable = None,
         run: int = 0,
+        restored: tuple[Request, Answer] | None = None,
     ) -> GARVISScore:
-        """Score a model call. Without a whole answer only safety is known, and no baseline changes."""
+        """Score a model call. Without a whole answer only safety is known, and no baseline changes.
+
+        `restored` is a tokenized call as the app sees it, which is what its schemas and validators describe.
+        """
         if attempt := current_attempt.get():
             attempt.note_call(request, cost, safety)
         if answer is None or answer.error or not (answer.complete and answer.readable):
             return GARVISScore(safety=safety, rubric=self.rubric)
-        usage = answer.usage
+        usage, output = answer.usage, Output(answer.text, answer.tool_calls)
+        asked, got = restored or (request, answer)
         return self._score(
-            Output(answer.text, answer.tool_calls),
-            request,
+            output,
+            asked,
+            Output(got.text, got.tool_calls) if restored else output,
             () if request.partial else evidence(request.messages, attempt),
             Occasion(hash((operation, frozenset(request.tools))), request, case, run),
             self._demands_of(operation, strict=False),
@@ -132,6 +139,7 @@ class GARVISScorer:
         self,
         output: Output,
         request: Request,
+        received: Output,
         sources: Sequence[str],
         occasion: Occasion,
         demands: Demands,
@@ -144,8 +152,8 @@ class GARVISScorer:
     ) -> GARVISScore:
         grounded = check_groundedness(output.text, sources, output.tool_calls) if sources else None
         groundedness = grounded.score if grounded else None
-        accurate = accuracy.by_user(output, expected, demands.validators) or accuracy.built_in(
-            output, request, check_codes=domain == "healthcare_rcm"
+        accurate = accuracy.by_user(received, expected, demands.validators) or accuracy.built_in(
+            received, request, check_codes=domain == "healthcare_rcm"
         )
         decisions = decisions_of(output)
         reliability = self._earlier.score(occasion, decisions)

@@ -3,8 +3,11 @@
 import re
 from dataclasses import dataclass
 
+from msgspec.structs import replace
+
 from argus_otel.phi.pseudonyms import Pseudonyms, RestoringStream
 from argus_otel.wire.draft import Block, Draft, Holder
+from argus_otel.wire.exchange import Answer
 from argus_otel.wire.format import JSON, MALFORMED, Format
 from argus_otel.wire.framing import DONE, Frames, Framing
 
@@ -26,6 +29,11 @@ def restore_json(value: JSON, pseudonyms: Pseudonyms) -> JSON:
             for key, item in value.items()
         }
     return value
+
+
+def restore_answer(answer: Answer, pseudonyms: Pseudonyms) -> Answer:
+    calls = [replace(call, arguments=pseudonyms.restore(call.arguments, True)) for call in answer.tool_calls]
+    return replace(answer, text=restore_json(answer.text, pseudonyms), tool_calls=tuple(calls))
 
 
 @dataclass

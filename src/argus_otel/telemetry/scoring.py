@@ -55,6 +55,7 @@ class CallScoring:
         safety: float | None,
         place: Labels,
         span_context: SpanContext | None,
+        restored: tuple[Request, Answer] | None = None,
     ) -> dict[str, Any]:
         """Score the call, record the result, and return the attributes for its span."""
         score = self._scorer.score_call(
@@ -65,6 +66,7 @@ class CallScoring:
             safety=safety,
             case=None if case is None else (place[0], case),
             run=span_context.trace_id if span_context else 0,
+            restored=restored,
         )
         self._record(score, place, span_context)
         if self._config.evaluation_events:
