@@ -399,7 +399,8 @@ def test_anthropics_span_gives_up_its_usage_only_under_our_call(argus, provider,
     tracing = {"tracer_provider": capture.tracer_provider}
     with anthropic.Anthropic(base_url=provider.url, api_key="key", open_telemetry=tracing) as client:
         list(client.messages.create(model="claude-sonnet-4-5", max_tokens=9, messages=[], stream=stream))
-    assert "anthropic.messages.create" in [span.name for span in capture.spans]
+    (theirs,) = [span for span in capture.spans if span.name == "anthropic.messages.create"]
+    assert theirs.attributes["anthropic.message.stop_reason"] == "end_turn"
     assert [span for span in capture.spans if "gen_ai.usage.input_tokens" in span.attributes] == capture.calls
 
     usage = {"gen_ai.usage.input_tokens": 5}

@@ -54,7 +54,7 @@ _RULES = {
     Rule.CONTENT: r"""
         (gen_ai|llm|traceloop|langsmith|langfuse|pydantic_ai|anthropic|litellm|weave|gcp\.vertex\.agent)
         # Names, roles and ids stay, so that tool calls can still be followed.
-        (?! .*\.(role|name|id|type|version|finish_reason|tool_call_id)$ (?<!metadata\.name)(?<!variable\.name) )
+        (?! .*\.(role|name|id|type|version|(finish|stop)_reason|tool_call_id)$ (?<!metadata\.name)(?<!variable\.name) )
         (\.[^.]+)*? \.(
             (\w+_)?(prompts?|completions?|messages?|contents?|inputs?|outputs?|instructions?|results?|documents?)
           | choices? | arguments | args | query | text | reasoning | metadata | user | headers | properties
