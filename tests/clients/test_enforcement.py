@@ -252,6 +252,37 @@ def test_accuracy_is_that_of_the_answer_that_the_app_gets(argus, provider, clien
     assert capture.calls[0].attributes["argus.garvis.accuracy"] == accuracy
 
 
+@pytest.mark.parametrize("turns", [1, 3])
+def test_a_tool_keeps_its_names_beside_a_patient_of_that_name(argus, provider, client, turns):
+    capture = argus(phi_mode="tokenize")
+    schema = {
+        "properties": {"wells_total": {"$ref": "#/$defs/Wells"}},
+        "$defs": {"Wells": {"type": "integer"}},
+    }
+    declared = {
+        "tools": [{"type": "function", "function": {"name": "get-wells_score", "parameters": schema}}],
+        "tool_choice": {"type": "function", "function": {"name": "get-wells_score"}},
+    }
+    messages = [{"role": "system", "content": "Call get-wells_score."}, *user("Hello") * turns]
+    client.chat.completions.create(model="gpt-4o", messages=messages, **declared)
+    provider.reply(chat_reply(None, [("get-wells_score", {"wells_total": 3})]))
+    messages += user("Patient Tom Wells, MRN 7741902. See wells_notes.txt. Is Wells at risk?")
+    client.chat.completions.create(model="gpt-4o", messages=messages, **declared)
+
+    sent = provider.requests[1].json
+    assert declared.items() <= sent.items() and sent["messages"][0] == messages[0]
+    assert "wells" not in sent["messages"][-1]["content"].lower()
+    attributes = capture.calls[1].attributes
+    assert attributes["argus.tool_calls.names"] == ("get-wells_score",)
+    assert (attributes["argus.garvis.safety"], attributes["argus.garvis.accuracy"]) == (1, 1)
+
+
+def test_a_tool_that_is_named_after_a_patient_is_tokenized(argus, provider, client):
+    argus(phi_mode="tokenize")
+    chat(client, tools=[{"type": "function", "function": {"name": "chart_of_maribel_okonkwo"}}])
+    assert b"okonkwo" not in provider.requests[0].body
+
+
 def test_a_stream_is_restored_as_it_arrives(argus, provider, client):
     argus(phi_mode="tokenize")
     release = threading.Event()

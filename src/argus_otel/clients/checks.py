@@ -82,7 +82,7 @@ class Checks:
     def _audit(self, passage: Passage, check: Check) -> None:
         runtime, record = self._observer.runtime, self._record
         if passage.known:
-            recent.values.remember(passage.known)
+            recent.values.remember(passage.known, record.request.tools)
         if record.check is None or record.check.status != "detected":  # one attempt's leak is the call's
             record.check = check
         audit.count(runtime, check, "request", record.place)

@@ -1,6 +1,7 @@
 """Decides what may be sent, by the PHI mode, and checks what comes back."""
 
 import re
+from collections.abc import Container
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
@@ -88,6 +89,7 @@ class Passage:
         self._tenant = tenant
         self._permitted = _is_permitted(host, gate.settings.config.phi.permitted_hosts)
         self.known = _NOTHING_KNOWN
+        self._declared: Container[str] = ()
         self.pseudonyms: Pseudonyms | None = None
         self.tokenized = False
         """The body and the envelope have been rewritten in place."""
@@ -108,7 +110,7 @@ class Passage:
     def _check(self, body: JSON | Unreadable, envelope: JSON, earlier: Memory | None) -> Check:
         readable = not isinstance(body, Unreadable)
         screened = self._gate.screen.request(body if readable else {}, earlier, envelope)
-        self.known, findings = screened.known, screened.findings()
+        self.known, self._declared, findings = screened.known, screened.declared, screened.findings()
         if not readable:
             findings.unreadable = [body]
         check = self._judge(findings, can_rewrite=readable)
@@ -141,7 +143,7 @@ class Passage:
         return Check("unscanned" if findings.unreadable else "clean", findings)
 
     def check_answer(self, answer: Answer) -> Check:
-        return self._observe(self._gate.screen.answer(answer, self.known))
+        return self._observe(self._gate.screen.answer(answer, self.known, self._declared))
 
     def remember(self, answer: Answer, conversation: str) -> None:
         """For the request that will go on from this answer, by its id or its conversation's."""

@@ -4,13 +4,14 @@ An agent resends its history on each turn. What was found in it is remembered, s
 """
 
 import secrets
-from collections.abc import Callable
+from collections.abc import Callable, Container
 
 from msgspec import Struct, field
 from msgspec.structs import replace
 from xxhash import xxh3_128, xxh3_128_intdigest
 
 from argus_otel.cache import Cache
+from argus_otel.phi.declared import Declared, outside_names
 from argus_otel.phi.detector import MAX_CHARS, Detector, asked_for, check_size
 from argus_otel.phi.finding import Finding
 from argus_otel.phi.known import KnownValues, word_index
@@ -20,7 +21,7 @@ from argus_otel.phi.vault import Memory
 from argus_otel.phi.view import View
 from argus_otel.wire.codec import encode
 from argus_otel.wire.exchange import Answer
-from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, speaker_of, step
+from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, schemas, speaker_of, step
 from argus_otel.wire.format import JSON
 
 TEXT_CACHE_BYTES = 2_000_000
@@ -81,8 +82,9 @@ def _summary(texts: list[_Text], unreadable: list[Unreadable]) -> Findings:
 class Screened:
     """A request that is being, or has been, scanned."""
 
-    def __init__(self, parts: list[Item], asked: tuple[Label, ...]) -> None:
+    def __init__(self, parts: list[Item], asked: tuple[Label, ...], declared: Declared) -> None:
         self.parts = parts
+        self.declared = declared
         self.progress = _START
         self._asked_before = asked
         self._fields: dict[int, list[Field | Unreadable]] = {}
@@ -136,7 +138,7 @@ class Screen:
         history, rest = items(body)
         rest += [(envelope, name, name) for name in envelope]
         asked = earlier.asked if earlier else ()
-        screened = Screened(history + rest, asked)
+        screened = Screened(history + rest, asked, Declared(schemas(body)))
         if len(history) > _ONE_QUESTION:
             self._resume(screened, history, asked)
         if earlier or screened.progress.count < len(screened.parts):
@@ -186,7 +188,7 @@ class Screen:
             texts = [self._revisit(screened, text, news) for text in texts]
         for text, words, view in scanned:
             if known:  # with the text's own values, so this also finds their repeats
-                text.findings = self._detector.with_known(view or View(words), text.findings, known)
+                text.findings = self._with_known(view or View(words), text.findings, known, screened.declared)
             texts.append(text)
         screened.progress = _Progress(count, known, texts, unreadable, size)
 
@@ -195,10 +197,16 @@ class Screen:
             text.index = word_index(screened.field(text).text)
         if not news.may_be_in(text.index):
             return text
-        findings = self._detector.with_known(View(screened.field(text).text), text.findings, news)
+        findings = self._with_known(View(screened.field(text).text), text.findings, news, screened.declared)
         return replace(text, findings=findings)
 
-    def answer(self, answer: Answer, known: KnownValues) -> Findings:
+    def _with_known(
+        self, view: View, findings: list[Finding], known: KnownValues, declared: Declared
+    ) -> list[Finding]:
+        more = self._detector.with_known(view, findings, known)
+        return findings if more is findings else outside_names(view.source, more, declared)
+
+    def answer(self, answer: Answer, known: KnownValues, declared: Container[str]) -> Findings:
         parts = {"text": answer.text, "other": answer.other_text}
         for number, call in enumerate(answer.tool_calls):
             parts[f"tool_calls[{number}].arguments"] = call.arguments
@@ -206,7 +214,7 @@ class Screen:
         for location, text in parts.items():
             if len(text) > MAX_CHARS:
                 summary.unreadable.append(Unreadable("oversize", location))
-            elif text and (findings := self.find(text, known)):
+            elif text and (findings := outside_names(text, self.find(text, known), declared)):
                 summary.add(location, findings)
         return summary
 

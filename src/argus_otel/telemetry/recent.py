@@ -5,9 +5,11 @@ from __future__ import annotations
 import os
 import threading
 import time
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from argus_otel.cache import Cache
+from argus_otel.phi.declared import outside_names
 from argus_otel.telemetry import background
 
 if TYPE_CHECKING:
@@ -33,9 +35,14 @@ class RecentValues:
         self._younger: KnownValues | None = None
         self._misses: Cache[bool] = Cache(_MISSES_BYTES)
         """Hashes of texts that hold none of the values. Telemetry repeats itself."""
+        self._tools: set[str] = set()
+        """Their names stay whole, since paths are compared by them."""
         self._since = time.monotonic()
 
-    def remember(self, known: KnownValues) -> None:
+    def remember(self, known: KnownValues, tools: Iterable[str] = ()) -> None:
+        if len(self._tools) > VALUES:
+            self._tools = set()
+        self._tools.update(tools)
         younger = self._younger
         news = known if younger is None else known.beyond(younger)
         if not news:
@@ -61,7 +68,7 @@ class RecentValues:
         found = older.find(text)
         if not found:
             misses.keep(hash(text), True, _MISS_BYTES)
-        return found
+        return found and outside_names(text, found, self._tools)
 
     def expire(self) -> None:
         with self._lock:

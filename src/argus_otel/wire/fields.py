@@ -102,6 +102,11 @@ def items(body: JSON) -> tuple[list[Item], list[Item]]:
     return setup + turns, rest
 
 
+def schemas(body: JSON) -> list[JSON]:
+    """The parts that declare tools and the answer's shape."""
+    return [value for name, value in body.items() if name in _SCHEMAS]
+
+
 def fields(holder: Holder, key: Key, name: str) -> list[Field | Unreadable]:
     """The fields of one item, located from the item down."""
     found: list[Field | Unreadable] = []
