@@ -15,7 +15,7 @@ from botocore.credentials import Credentials
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from argus_otel import PHIBlockedError, SettingsError, workflow
+from argus_otel import PHIBlockedError, SettingsError, agent, workflow
 from tests.clients import replies
 from tests.clients.drivers import DRIVERS, drive, plain, take, user
 from tests.clients.replies import Says
@@ -191,6 +191,36 @@ def test_a_restored_value_is_tokenized_again_and_history_keeps_its_bytes(argus, 
     assert answer.content == f"Thanks, {NAME}."
     assert not leaks(provider) and b"okonkwo" not in provider.requests[1].body
     assert provider.requests[1].json["messages"][0] == provider.requests[0].json["messages"][0]
+
+
+@pytest.mark.parametrize("mode", ["detect", "tokenize"])
+@pytest.mark.parametrize("block", [True, False])
+def test_a_value_stays_known_for_the_rest_of_its_run_alone(argus, provider, client, mode, block):
+    capture = argus(phi_mode=mode)
+
+    def run():
+        return workflow("letter") if block else capture.tracer.start_as_current_span("POST")
+
+    with run():
+        chat(client, "Draft a reminder for MRN 7741902.")
+        chat(client, "Which tone suits a reminder?")
+        with agent("review"):
+            chat(client, "Translate: | 7741902 | overdue |")
+    with run():
+        chat(client, "Translate: | 7741902 | overdue |")
+
+    found = {"detect": "detected", "tokenize": "tokenized"}[mode]
+    assert [call.attributes["argus.phi.status"] for call in capture.calls] == [found, "clean", found, "clean"]
+    assert (b"7741902" in provider.requests[2].body) == (mode == "detect")
+
+
+def test_a_run_of_ever_new_patients_keeps_the_latest(argus, provider, client):
+    capture = argus()
+    with workflow("batch"):
+        chat(client, " ".join(f"MRN {number}." for number in range(7740000, 7743000)))
+        for prompt in ("Row 7741902", "MRN 8850123", "Row 8850123", "Row 7741902"):
+            chat(client, prompt)
+    assert [call.attributes["argus.phi.clean"] for call in capture.calls[1:]] == [False, False, False, True]
 
 
 def test_signed_reasoning_goes_back_as_it_came(argus, provider):

@@ -65,7 +65,10 @@ class Checks:
         if settings.problems and settings.enforcing:
             return
         passage = self._new_passage()
-        check = passage.check_request(body, envelope, record.request.continues)
+        run = record.scope.values
+        check = passage.check_request(body, envelope, record.request.continues, run.known if run else None)
+        if run and passage.known:
+            run.known = passage.added_to(run.known)
         if passage.tokenized:
             self._rewritten = outgoing.rewritten(body, envelope)
             record.untokenized = record.request

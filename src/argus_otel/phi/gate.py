@@ -21,8 +21,10 @@ from argus_otel.wire.format import JSON
 
 MAX_PLACES = 20
 """How many locations a span, an audit event or an error names."""
+MAX_RUN_VALUES = 2000
 
 _NOTHING_KNOWN = KnownValues()
+_NO_MEMORY = Memory(_NOTHING_KNOWN, None, ())
 _DIGEST = re.compile(r"_(?:TOKEN|token)\\*_([0-9A-Fa-f]{12,16})")  # even if a model has altered the token
 
 
@@ -99,9 +101,15 @@ class Passage:
         self.pseudonyms = earlier and earlier.pseudonyms
         return earlier
 
-    def check_request(self, body: JSON | Unreadable, envelope: JSON, continues: str) -> Check:
+    def check_request(
+        self, body: JSON | Unreadable, envelope: JSON, continues: str, in_run: KnownValues | None
+    ) -> Check:
+        """`in_run` are the values that earlier requests of the run held."""
         try:
-            return self._check(body, envelope, self.recall(continues) if continues else None)
+            earlier = self.recall(continues) if continues else None
+            if in_run:
+                earlier = (earlier or _NO_MEMORY).knowing(in_run)
+            return self._check(body, envelope, earlier)
         except Exception as error:
             report("phi", error)
             self.tokenized = False
@@ -141,6 +149,16 @@ class Passage:
         if findings.kinds:
             return Check("permitted" if self._permitted else "detected", findings)
         return Check("unscanned" if findings.unreadable else "clean", findings)
+
+    def added_to(self, in_run: KnownValues | None) -> KnownValues:
+        """The run's values with this request's. A run of ever new patients starts over, or it would slow down."""
+        if not in_run:
+            return self.known.copy()
+        if news := self.known.beyond(in_run):
+            if len(in_run) >= MAX_RUN_VALUES:
+                return news
+            in_run.update(news)
+        return in_run
 
     def check_answer(self, answer: Answer) -> Check:
         return self._observe(self._gate.screen.answer(answer, self.known, self._declared))

@@ -18,7 +18,7 @@ from argus_otel.runs.engine import Engine, Notice
 from argus_otel.runs.spans import SpanRecord, read_span
 from argus_otel.runs.trees import Tree, split
 from argus_otel.telemetry import names as call_names
-from argus_otel.telemetry.runs.scope import NODE, Node, callers_run, node_of, scope_of
+from argus_otel.telemetry.runs.scope import NODE, Node, RunValues, callers_run, node_of, scope_of
 from argus_otel.telemetry.sdk_internals import attributes_of, plain
 
 _OUTBOUND = (SpanKind.CLIENT, SpanKind.PRODUCER)
@@ -45,7 +45,7 @@ class Forest:
         if parent is None:
             if parent_ids is not None and (run := callers_run(parent_ids.trace_id, parent_context)):
                 span.set_attribute(names.RUN_ID, run)
-                node.scope = scope_of(None)._replace(in_run=True, declared=True, caller=run)
+                node.scope = scope_of(None)._replace(values=RunValues(), declared=True, caller=run)
         elif parent.owner is not self.open:  # inherited through a fork
             node.spent = scope_of(parent).declared
             scope_of(node)

@@ -17,7 +17,14 @@ from argus_otel.runs.identity import parse_run_id, run_id
 if TYPE_CHECKING:
     from opentelemetry.sdk.trace import Span
 
+    from argus_otel.phi.known import KnownValues
     from argus_otel.runs.spans import SpanRecord
+
+
+class RunValues:
+    """The identifiers that a run's requests have held, since one step's answer becomes the next one's prompt."""
+
+    known: KnownValues | None = None
 
 
 class Scope(NamedTuple):
@@ -26,12 +33,16 @@ class Scope(NamedTuple):
     agent: str | None = None
     case_hash: str | None = None
     tenant: str | None = None
-    in_run: bool = False
-    """Under a workflow, an agent or a root span of the app's. Otherwise calls are joined by their messages."""
+    values: RunValues | None = None
     declared: bool = False
     """Under a workflow or an agent."""
     caller: str | None = None
     """The run of another service that this is a piece of."""
+
+    @property
+    def in_run(self) -> bool:
+        """Under a workflow, an agent or a root span of the app's. Otherwise calls are joined by their messages."""
+        return self.values is not None
 
 
 @dataclass(eq=False)
@@ -169,6 +180,8 @@ def entered(scope: Scope, role: Role, name: str) -> Scope:
     """The scope within a span."""
     if role in RUN_ROOTS:
         workflow = scope.workflow if scope.declared else name
+        # Agents under one root span are runs of their own, but hand their answers on.
+        values = scope.values if scope.values and (scope.declared or role is Role.AGENT) else RunValues()
         agent = name if role is Role.AGENT else scope.agent
-        return Scope(workflow, agent, scope.case_hash, scope.tenant, True, True, scope.caller)
-    return scope if scope.in_run or role is Role.MODEL else Scope(name, in_run=True)
+        return Scope(workflow, agent, scope.case_hash, scope.tenant, values, True, scope.caller)
+    return scope if scope.in_run or role is Role.MODEL else Scope(name, values=RunValues())
