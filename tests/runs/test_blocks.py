@@ -8,6 +8,7 @@ from contextvars import copy_context
 import pytest
 from opentelemetry import trace
 from opentelemetry.trace import get_current_span
+from starlette.responses import StreamingResponse
 
 from argus_otel import agent, escalate, record_outcome, tool, workflow
 from argus_otel.telemetry.runs.scope import current_scope
@@ -101,6 +102,27 @@ def test_a_generator_that_is_resumed_in_other_contexts(argus, caplog):
         copy_context().run(next, generator, None)
     assert [spend.agent for spend in finished(capture)[0].calls] == ["coder", "coder", None]
     assert not caplog.records
+
+
+def test_a_block_in_the_generator_of_a_streamed_response(argus):
+    capture = argus()
+
+    def body():
+        with workflow("claim"):
+            for name in ("coder", "biller"):
+                with agent(name):
+                    yield call(capture)
+                    yield call(capture)
+            record_outcome(True)
+        yield current_scope().workflow
+
+    async def respond():
+        return [item async for item in StreamingResponse(body()).body_iterator]
+
+    assert asyncio.run(respond())[-1] != "claim"
+    (run,) = finished(capture)
+    assert (run.path, run.source) == (("coder", "biller"), "recorded")
+    assert [spend.agent for spend in run.calls] == ["coder", "coder", "biller", "biller"]
 
 
 def test_errors_pass_through_and_leave_no_text(argus):

@@ -3,17 +3,46 @@
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack
+from functools import cache
+from inspect import isgenerator
+from types import ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from opentelemetry import context
 from opentelemetry.context import Context
+from wrapt import register_post_import_hook
 
 from argus_otel.telemetry.patch import intercept
 from argus_otel.telemetry.runs.scope import current_step
 
+_suspended: WeakKeyDictionary[object, Context] = WeakKeyDictionary()
+
 
 def follow_thread_pools(undo: ExitStack) -> None:
     intercept(undo, ThreadPoolExecutor, "submit", _submit)
+    _follow_starlette()
+
+
+@cache  # an import hook cannot be taken back, and this one does nothing outside our blocks
+def _follow_starlette() -> None:
+    def patch(module: ModuleType) -> None:
+        if hasattr(module, "_next"):
+            intercept(ExitStack(), module, "_next", _next_in_block)
+
+    register_post_import_hook(patch, "starlette.concurrency")
+
+
+def _next_in_block(step: Callable[[Any], Any], iterator: Any) -> Any:
+    """A streamed response takes each item in a new context, which would lose a block that its generator has open."""
+    if not isgenerator(iterator):
+        return step(iterator)
+    if iterator in _suspended:
+        context.attach(_suspended.pop(iterator))  # Starlette throws this context away
+    item = step(iterator)
+    if current_step() is not None:
+        _suspended[iterator] = context.get_current()
+    return item
 
 
 def _submit(submit: Callable[..., Future[Any]], pool: Any, /, *task: Any, **kwargs: Any) -> Future[Any]:
