@@ -3,8 +3,9 @@
 import asyncio
 
 import pytest
+from starlette.responses import StreamingResponse
 
-from argus_otel import PHIBlockedError
+from argus_otel import PHIBlockedError, workflow
 from tests.clients import replies
 from tests.clients.replies import Says
 
@@ -102,6 +103,37 @@ def test_a_block_reaches_the_app_through_the_framework(argus, provider, run):
     with pytest.raises(PHIBlockedError):
         run(provider.url, False, "SSN: 536-90-4399")
     assert not provider.requests
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+def test_a_call_from_a_frameworks_own_thread_or_task_leads_to_the_apps_block(argus, provider, is_async):
+    from langchain.agents import create_agent
+    from langchain_openai import ChatOpenAI
+
+    capture = argus()
+    provider.reply(replies.Chat().stream(Says()))
+    graph = create_agent(ChatOpenAI(model="gpt-4o", base_url=provider.url, api_key="key"), [look_up])
+    task = {"messages": [{"role": "user", "content": "SSN: 536-90-4399"}]}
+
+    def events():
+        with workflow("claim"):
+            yield from graph.stream(task, stream_mode="messages")
+
+    @workflow
+    async def async_events():
+        async for event in graph.astream(task, stream_mode="messages"):
+            yield event
+
+    async def respond():
+        async def send(_message):
+            pass
+
+        await StreamingResponse(str(event) async for event in async_events()).stream_response(send)
+
+    asyncio.run(respond()) if is_async else list(events())
+    (event,) = capture.logs
+    assert event.attributes["code.file.path"] == __file__
+    assert event.attributes["code.function.name"].endswith((".events", ".async_events", ".respond"))
 
 
 def test_a_frameworks_cache_hit_is_not_billed(argus, provider):

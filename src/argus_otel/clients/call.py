@@ -18,7 +18,6 @@ from typing import TYPE_CHECKING, Any, Self
 from opentelemetry import baggage, context, trace
 from opentelemetry.trace import SpanKind
 
-from argus_otel.clients.caller import find_caller
 from argus_otel.clients.checks import Checks
 from argus_otel.clients.observer import Observer
 from argus_otel.clients.record import CallRecord
@@ -27,6 +26,7 @@ from argus_otel.errors import contained
 from argus_otel.phi.restoring import Restorer
 from argus_otel.runs.names import RUN_ID
 from argus_otel.telemetry import background, semconv
+from argus_otel.telemetry.caller import find_caller
 from argus_otel.telemetry.runs.scope import call_context, current_scope
 from argus_otel.wire.exchange import Answer
 from argus_otel.wire.outgoing import Outgoing, Rewritten

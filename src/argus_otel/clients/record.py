@@ -4,9 +4,9 @@ from typing import Any
 
 from msgspec import Struct, field
 
-from argus_otel.clients.caller import Caller
 from argus_otel.phi.gate import Check
 from argus_otel.telemetry import semconv
+from argus_otel.telemetry.caller import Caller
 from argus_otel.telemetry.labels import label
 from argus_otel.telemetry.runs.scope import Scope
 from argus_otel.telemetry.tally import Labels

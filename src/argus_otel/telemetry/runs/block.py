@@ -21,6 +21,7 @@ from argus_otel.runs.dialects import RUN_ROOTS, Role
 from argus_otel.runs.identity import run_id
 from argus_otel.settings import active_settings
 from argus_otel.telemetry import background, semconv
+from argus_otel.telemetry.caller import Caller, find_caller, place_of
 from argus_otel.telemetry.runs import scope
 from argus_otel.telemetry.runs.baggage import with_run
 from argus_otel.telemetry.runs.scope import Step
@@ -85,20 +86,21 @@ class Block:
 
     def __call__(self, function: F) -> F:
         name = self.name or getattr(function, "__name__", type(function).__name__)
+        place = place_of(function)
 
         def call(*args: Any, **kwargs: Any) -> Any:
-            with _Visit(self, name) as visit, visit.current():
+            with _Visit(self, name, place) as visit, visit.current():
                 return visit.returned(function(*args, **kwargs))
 
         async def call_async(*args: Any, **kwargs: Any) -> Any:
-            with _Visit(self, name) as visit, visit.current():
+            with _Visit(self, name, place) as visit, visit.current():
                 return visit.returned(await function(*args, **kwargs))
 
         # A generator's span is current only while it runs, or its consumer's work would fall inside it.
         def generate(*args: Any, **kwargs: Any) -> Generator[Any, Any, Any]:
             generator = function(*args, **kwargs)
             resume, sent = generator.send, None
-            with _Visit(self, name) as visit:
+            with _Visit(self, name, place) as visit:
                 while True:
                     try:
                         with visit.current():
@@ -113,7 +115,7 @@ class Block:
         async def generate_async(*args: Any, **kwargs: Any) -> AsyncGenerator[Any, Any]:
             generator = function(*args, **kwargs)
             resume, sent = generator.asend, None
-            with _Visit(self, name) as visit:
+            with _Visit(self, name, place) as visit:
                 while True:
                     try:
                         with visit.current():
@@ -138,15 +140,15 @@ class Block:
 class _Visit:
     """One pass through a block."""
 
-    def __init__(self, block: Block, name: str) -> None:
+    def __init__(self, block: Block, name: str, place: Caller | None = None) -> None:
         self._role = block.role
         self._inside = self._outside = context.get_current()
         self.step = Step(trace.INVALID_SPAN, None, scope.Scope(), None)
         self._is_root = False
         with contained("runs"):
-            self._start(block, name)
+            self._start(block, name, place or find_caller())
 
-    def _start(self, block: Block, name: str) -> None:
+    def _start(self, block: Block, name: str, place: Caller) -> None:
         outer = scope.current_scope()
         inner = scope.entered(outer, block.role, name)
         if block.case_hash or block.tenant:
@@ -170,7 +172,7 @@ class _Visit:
                 current = with_run(id, current)
         if node := scope.node_of(span):
             node.scope = inner
-        self.step = Step(span, id, inner, outer_step)
+        self.step = Step(span, id, inner, outer_step, place)
         self._inside = context.set_value(scope.STEP, self.step, current)
 
     def __enter__(self) -> "_Visit":

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from argus_otel.phi.known import KnownValues
     from argus_otel.runs.spans import SpanRecord
+    from argus_otel.telemetry.caller import Caller
 
 
 class RunValues:
@@ -53,6 +54,7 @@ class Step:
     run_id: str | None
     scope: Scope
     outer: Step | None
+    caller: Caller | None = None
 
 
 class _WeakSpan:

@@ -4,15 +4,18 @@ import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
+from inspect import unwrap
 from types import FrameType
 from typing import Any
 
 from msgspec import Struct
 
+from argus_otel.telemetry.runs.scope import current_step
+
 _LIBRARIES = tuple(
     """openai anthropic google boto aiobotocore litellm tenacity backoff anyio wrapt websockets
     langchain langgraph langsmith agents pydantic_ llama_index instructor dspy crewai
-    opentelemetry openinference logfire ddtrace sentry_sdk""".split()
+    opentelemetry openinference logfire ddtrace sentry_sdk starlette fastapi uvicorn gunicorn""".split()
 )
 _EVENT_LOOP = ("asyncio.events", "asyncio.base_events", "asyncio.runners")
 _MAX_WAITERS = 16
@@ -25,7 +28,10 @@ class Caller(Struct, frozen=True, gc=False):
 
 
 def find_caller() -> Caller:
-    """The app's nearest frame, here or in a task that awaits this one; else the outermost library's."""
+    """The app's nearest frame, here or in a task that awaits this one.
+
+    A framework may call from a thread or task of its own. Then it is the app's open block, else the outermost library.
+    """
     chosen = sys._getframe(1)
     frame: FrameType | None = chosen
     awaiting = None
@@ -39,8 +45,15 @@ def find_caller() -> Caller:
         elif origin == "event loop":  # what started that, such as a web server, did not make the call
             awaiting = awaiting or _awaiting_frames()
         frame = next(awaiting, None) if awaiting else frame.f_back
+    if frame is None and (step := current_step()) and step.caller:
+        return step.caller
     code = chosen.f_code
     return Caller(f"{chosen.f_globals.get('__name__')}.{code.co_qualname}", code.co_filename, chosen.f_lineno)
+
+
+def place_of(function: Any) -> Caller | None:
+    code = getattr(unwrap(function), "__code__", None)
+    return code and Caller(f"{function.__module__}.{code.co_qualname}", code.co_filename, code.co_firstlineno)
 
 
 def _awaiting_frames() -> Iterator[FrameType]:
