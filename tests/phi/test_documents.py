@@ -66,6 +66,15 @@ DOCUMENTS = {
     "a payer's policy": 'Policy Number: 2024T0553\nThis policy describes payment for imaging.',
     "a payer's fax": 'Send appeals to PO Box 14079, Lexington, KY 40512 or fax 859-555-0100.',
     "a hospital's phone in a case": 'A 70-year-old with asthma left the hospital, contact: «617-555-0142»',
+    "a pydicom dump": "(0008, 0020) Study Date   DA: '«20261102»'\n(0008, 0060) Modality   CS: 'CT'\n"
+        "(0010, 0010) Patient's Name   PN: \"«O'Hare^Moss»\"\n(0010, 1000) Other Patient IDs   LO: ['«A71»', '«B72»']",
+    "a dcmdump": "(0010,0010) PN [«STONE^HOPE^A»] # 12, 1 PatientName\n(0010,0020) LO [«AX-7712»] # 8, 1 PatientID\n"
+        "(0010,0030) DA (no value available)   #   0, 0 PatientBirthDate\n(0028,0010) US 512   #   2, 1 Rows",
+    "a dump with bare values": "(0010,0020) PatientID LO: «7712»\n(0008,0050) AccessionNumber SH: «CT-118»",
+    "DICOM JSON": '{"00100010": {"vr": "PN", "Value": [{"Alphabetic": "«Moss^Fern»"}]}, "00100030": {"vr": "DA"}, '
+        '"00100040": {"vr": "CS", "Value": ["F"]}, "00100020": {"Value": ["«7712»"], "vr": "LO"}}',
+    "a dump with its values removed": "(0010,0010) Patient's Name  PN: 'Anonymous'\n(0010,0020) Patient ID  LO: ''",
+    "a dictionary of tags": "(0010,0010) PatientName PN 1\n(0010,0020) PatientID LO 1",
 }  # fmt: skip
 
 

@@ -16,7 +16,7 @@ _ASSIGNED = PATIENT_ROLES | terms(
     "name first last fname lname firstname lastname fullname surname given family"
 )
 """Rules for prose find the other values that an equals sign labels."""
-KEYWORDS = _ASSIGNED | terms("insert input where")
+KEYWORDS = _ASSIGNED | terms("insert input vr where")
 _ROWS = re.compile(r"\[\s*+[\[(]")
 
 
@@ -34,6 +34,8 @@ def find_in_formats(view: View) -> list[Candidate]:
         found += _format("hl7").find_in_hl7(view)
     if "*" in text or ("|" in text and "NM1|" in text):
         found += _format("x12").find_in_x12(view)
+    if "0000" in view.shape and ("(00" in text or ("vr" in said and "Value" in text)):
+        found += _format("dicom").find_in_dicom(view)
     if "\n" in text:
         found += _format("tables").find_in_tables(view)
         if "0" in view.shape and ("_" in text or "  " in text):

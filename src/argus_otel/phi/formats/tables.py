@@ -20,6 +20,7 @@ _HEADER = re.compile(
     re.VERBOSE,
 )
 _SENTENCE = re.compile(r"(?: [^ ,\t|;]++){5}")
+_DICOM_TAG = re.compile(r"\(\d{4},")
 _LINE = re.compile(r'\r?\n((?:[^\r\n"]++|"(?<![^,\t|;\n]")(?:[^"]|""){0,2000}+"(?![^,\t|;\r\n]))*+)')
 
 
@@ -35,7 +36,7 @@ def find_in_tables(view: View) -> Iterator[Candidate]:
     while header := _HEADER.search(text, position):
         position = header.end()
         is_title = _DELIMITER.search(header[1]) or _ONE_NUMBER.match(text, position)
-        if not is_title or _SENTENCE.search(header[1]):
+        if not is_title or _SENTENCE.search(header[1]) or _DICOM_TAG.search(header[1]):
             continue
         delimiter = max(_DELIMITERS, key=header[1].count)
         titles = [(quoted or bare).strip() for quoted, bare in _cells(delimiter).findall(header[1])]

@@ -47,6 +47,7 @@ _PHONE_GROUPS = re.compile(r"\(?\+?\d{1,4}\)?(?:[ .-]?\(?\d{1,5}\)?){1,6}")
 _LETTER_PREFIX = re.compile(r"(?<![A-Za-z])[A-Z]{1,4}[ _]$")
 QUANTITY = re.compile(
     r"\.\d|,\d{3}\b|%|-? ?(?:mg|mcg|ml|g|kg|ms|units?|iu|cells|copies|bytes|tokens|times|days|years?|usd|dollars)\b"
+    r"|(?<=\(00\d\d), ?\w{4}\)"  # or the first half of a DICOM tag
 )
 
 
@@ -109,7 +110,9 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
 
 
 def _is_code(view: View, start: int, value: str) -> bool:
-    """A hash, a trial's or a variant's number, a clinical code, or the end of a decimal."""
+    """A hash, a trial's or a variant's number, a clinical code, a DICOM tag, or the end of a decimal."""
+    if "vr" in view.said and view.text.startswith(('":', "':"), start + len(value)):
+        return True
     if _HEX.fullmatch(view.text, start, start + len(value)) and not value.isdigit():
         return True
     if value.startswith(("nct", "rs")) or view.shape.endswith("0.", 0, start):
