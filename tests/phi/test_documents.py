@@ -75,6 +75,13 @@ DOCUMENTS = {
         '"00100040": {"vr": "CS", "Value": ["F"]}, "00100020": {"Value": ["«7712»"], "vr": "LO"}}',
     "a dump with its values removed": "(0010,0010) Patient's Name  PN: 'Anonymous'\n(0010,0020) Patient ID  LO: ''",
     "a dictionary of tags": "(0010,0010) PatientName PN 1\n(0010,0020) PatientID LO 1",
+    "CMS's columns": "BENE_ID,CLM_PMT_AMT\n«00A41C77E0B2D9F3»,40",
+    "a CMS column as a label": "BENE_ID: «00A41C77E0B2D9F3»",
+    "a warehouse's columns": "MBR_FRST_NM|MBR_BRTH_DT|SBSCR_ID|ZIP_CD|DGNS_CD\n«Hope»|«20010314»|«W22»|«45402»|I10",
+    "Clarity's columns": "PAT_ID,PAT_NAME,ADD_LINE_1,HOSP_DISCH_TIME\n«Z448»,«Moss»,«4 Old Mill»,«2026-01-08 11:00»",
+    "a key in the plural": '{"OtherPatientIDs": "«771A»"}',
+    "a data dictionary": "column,type,length\nBENE_ID,char,15\nPAT_NAME,varchar,200",
+    "a map of columns": '{"first_name": "fname", "last_name": "surname"}',
 }  # fmt: skip
 
 

@@ -38,9 +38,9 @@ def _table(*rows: tuple[str, Weight, str]) -> dict[str, Label]:
 _LABELS = _table(
     ("MRN", SURE, "mrn, mrns, medical record, med rec, medrec, empi"),
     ("SSN", SURE, "ssn, ssns, social security, soc sec, my social, his social, her social"),
-    ("MEMBER_ID", SURE, "mbi, mbis, hicn, medicare beneficiary"),
+    ("MEMBER_ID", SURE, "mbi, mbis, hicn, medicare beneficiary, medicaid cin, dod id"),
     ("DOB", SURE, "dob, d o b, date of birth, birth date, birth dt, birth time, bday"),
-    ("DOB", SURE, "dobs, dates of birth, birth dates"),
+    ("DOB", SURE, "dobs, dates of birth, birth dates, birth date time"),
     ("DOB", PERSONAL, "born, birthday"),
     ("DATE", PERSONAL, "dos, date of service, service date, admit date, admission date, date of admission"),
     (
@@ -49,13 +49,16 @@ _LABELS = _table(
         "discharge date, date of discharge, date of death, death date, visit date, date of visit",
     ),
     ("DATE", PERSONAL, "deceased date time, encounter date, appointment date, surgery date, date of surgery"),
+    ("DATE", PERSONAL, "admit time, admission time, discharge time, death time, dod, date of injury"),
+    ("DATE", ONLY_IN_CASE, "claim from date, claim thru date, contact date, study date"),
     ("NAME", PERSONAL, "first name, last name, middle name, given name, family name, maiden name, surname"),
     ("NAME", PERSONAL, "full name, fname, lname, legal name, preferred name, nickname"),
     ("PHONE", PERSONAL, "phone, phones, telephone, tel, ph, cell, mobile, cellphone, pager, callback"),
     ("FAX", PERSONAL, "fax, facsimile"),
     ("EMAIL", PERSONAL, "email, emails, email address"),
     ("ADDRESS", PERSONAL, "street, street address, home address, mailing address, address line"),
-    ("ADDRESS", ONLY_IN_CASE, "address, addr"),
+    ("ADDRESS", ONLY_IN_CASE, "address, addr, add line"),
+    ("LOCATION", IN_RECORD, "institution name"),
     ("LOCATION", ONLY_IN_CASE, "city, town, county, birth place, place of birth, latitude, longitude"),
     (
         "LOCATION",
@@ -80,16 +83,17 @@ _ID_LABELS = _table(
         "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid",
     ),
     ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
+    ("MEMBER_ID", SURE, "bene, desynpuf, sbscr"),
     (
         "CLAIM",
         SURE,
         "claim, clm, claim control, patient control, icn, prior auth, prior authorization, precert",
     ),
-    ("ACCOUNT", SURE, "patient account, encounter, csn, accession, guarantor"),
+    ("ACCOUNT", SURE, "patient account, encounter, csn, hadm, accession, guarantor"),
     ("SSN", SURE, "ss"),
-    ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical"),
+    ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical, person, donor, recipient"),
     ("MEMBER_ID", ONLY_IN_CASE, "plan, group, grp, health"),
-    ("CLAIM", ONLY_IN_CASE, "auth, authorization, pa, referral, appeal"),
+    ("CLAIM", ONLY_IN_CASE, "auth, authorization, pa, referral, appeal, dcn"),
     ("ACCOUNT", ONLY_IN_CASE, "visit, fin, admission, specimen, rx, prescription, billing"),
     (
         "ID",
@@ -115,7 +119,14 @@ _ID_WORDS = _NUMBER_WORDS | terms("id ids identifier identification code")
 _ENDINGS = _ID_WORDS.union(phrase[index:] for phrase in _PHRASES for index in range(len(phrase)))
 _JOINABLE = ("id", "number", "num", "no")
 _JOINED_ID = re.compile(rf"(?<=[a-z]{{3}})(?:{'|'.join(_JOINABLE)})$")
-_KEY_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
+_KEY_WORD = re.compile(r"[A-Z]+s?(?![a-z])|[A-Z]?[a-z]+")
+# As the columns of CMS's files, Epic's Clarity and payers' warehouses are spelled.
+_SHORT_FORMS = {
+    "admsn": "admission", "bene": "beneficiary", "brth": "birth", "cd": "code", "clm": "claim",
+    "disch": "discharge", "dischtime": "dischargetime", "dschrg": "discharge", "dt": "date", "frst": "first",
+    "mbr": "member", "mdl": "middle", "nm": "name", "phn": "phone", "sbscr": "subscriber", "srvc": "service",
+    "svc": "service",
+}  # fmt: skip
 
 PATIENT_ROLES = terms("""
     patient patients pt pat member members subscriber insured beneficiary guarantor dependent enrollee claimant
@@ -138,7 +149,7 @@ _CODE_OR_PATH = re.compile(r"[/=]|[a-z](?:Name|Id|Type|Input|Output)$")
 _DESCRIBING = FUNCTION_WORDS - terms("will may an he do to so a i s")
 _PLACEHOLDERS = terms("""
     name string str text unknown redacted required optional value object integer number patient nan null none
-    true false total the
+    true false total the fname lname firstname lastname surname
 """)
 
 
@@ -177,7 +188,8 @@ def label_of(words: Sequence[str], looks_like_id: bool = False) -> Label | None:
 
 
 def key_words(key: str) -> list[str]:
-    return [word.lower() for word in _KEY_WORD.findall(key[-MAX_KEY_CHARS:].partition("(")[0])]
+    words = map(str.lower, _KEY_WORD.findall(key[-MAX_KEY_CHARS:].partition("(")[0]))
+    return [_SHORT_FORMS.get(word, word) for word in words]
 
 
 def label_of_key(key: str) -> Label | None:
