@@ -82,6 +82,11 @@ DOCUMENTS = {
     "a key in the plural": '{"OtherPatientIDs": "«771A»"}',
     "a data dictionary": "column,type,length\nBENE_ID,char,15\nPAT_NAME,varchar,200",
     "a map of columns": '{"first_name": "fname", "last_name": "surname"}',
+    "a LIKE on both sides": "SELECT 1 FROM t WHERE p.last_name ILIKE '%«Quuxley»%' OR lower(fname) LIKE '%«fern»%'",
+    "an IN": "SELECT 1 FROM t WHERE lname IN ('«Stone»', '«Li»') AND mrn NOT IN («7712», «7713») AND ward IN (100)",
+    "a BETWEEN": "SELECT 1 FROM t WHERE dob BETWEEN '«2001-03-14»' AND '«2001-04-14»' AND kind <> 'open'",
+    "a key in brackets": """df[df["last_name"] == "«Stone»"]; WHERE upper(first_name) = '«HOPE»'""",
+    "conditions with no value": "WHERE mrn IN (SELECT mrn FROM u) AND lname LIKE '%' || :q AND count(patient_id) = 100",
 }  # fmt: skip
 
 

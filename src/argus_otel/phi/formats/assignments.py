@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from itertools import chain
 from string import ascii_letters, digits
 
 from argus_otel.phi.context import Candidate
@@ -15,7 +14,6 @@ _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"
 # Code assigns variables, with spaces around the sign.
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
 _ASSIGNED = re.compile(rf"=(?: ?{_VALUE}|{_BARE})")
-_LIKE = re.compile(rf" i?like (?!..?.?%){_VALUE}")
 _KEY_CHARACTERS = f"{ascii_letters}{digits}_"
 _OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
 _OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")
@@ -25,19 +23,26 @@ _REACH = 160  # from a value to its record's name, or to the value before it
 def find_in_assignments(view: View) -> Iterator[Candidate]:
     text, done = view.text, -_REACH
     records: list[Record] = []
-    for value in chain(_ASSIGNED.finditer(text), _LIKE.finditer(view.lower) if "where" in view.said else ()):
+    for value in _ASSIGNED.finditer(text):
         start = value.start()
-        before = text[start - 40 if start > 40 else 0 : start].rstrip(" ")
-        key = key_of(before[len(before.rstrip(_KEY_CHARACTERS)) :])
+        key = key_before(view, start, quoted=value.lastindex != 3)
         if not key.matters or (value.lastindex == 3 and not _is_literal(view, key, value)):
             continue
-        if not 0 <= start - done < _REACH or _OTHER_RECORD.search(text, done, start):
+        if start - done >= _REACH or _OTHER_RECORD.search(text, done, start):
             owner = _OWNER.search(text, start - _REACH, start)
             records.append(record_under(key_of((owner[1] or owner[2])[-MAX_KEY_CHARS:] if owner else "")))
         records[-1].values.append((key, *value.span(value.lastindex or 0)))
         done = value.end()
     for record in records:
         yield from find_in_record(view, record, "assignment")
+
+
+def key_before(view: View, operator: int, quoted: bool) -> Key:
+    """A quoted value is the key's in `lower(name) =` and `row["name"] ==` too. A bare one may be a count."""
+    before = view.text[operator - 40 if operator > 40 else 0 : operator].rstrip(
+        " =!)]\"'`" if quoted else " "
+    )
+    return key_of(before[len(before.rstrip(_KEY_CHARACTERS)) :])
 
 
 def _is_literal(view: View, key: Key, bare: re.Match[str]) -> bool:

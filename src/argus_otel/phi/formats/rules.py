@@ -17,6 +17,7 @@ _ASSIGNED = PATIENT_ROLES | terms(
 )
 """Rules for prose find the other values that an equals sign labels."""
 KEYWORDS = _ASSIGNED | terms("insert input vr where")
+_CONDITIONS = ("like '", "between '", " in (", " in(", "<>")
 _ROWS = re.compile(r"\[\s*+[\[(]")
 
 
@@ -28,8 +29,10 @@ def find_in_formats(view: View) -> list[Candidate]:
             found += _format("json_fields").find_in_json(view)
         if "\n" in text and _BEFORE_NESTED.search(text):
             found += _format("yaml_fields").find_in_yaml(view)
-    if ("=" in text or ("where" in said and "like '" in view.lower)) and not _ASSIGNED.isdisjoint(said):
+    if "=" in text and not _ASSIGNED.isdisjoint(said):
         found += _format("assignments").find_in_assignments(view)
+    if "where" in said and any(map(view.lower.__contains__, _CONDITIONS)):
+        found += _format("sql").find_in_conditions(view)
     if "|" in text:
         found += _format("hl7").find_in_hl7(view)
     if "*" in text or ("|" in text and "NM1|" in text):
