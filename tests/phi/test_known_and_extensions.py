@@ -30,6 +30,23 @@ def test_parts_of_a_name_are_known_on_word_boundaries(others):
     )
 
 
+@pytest.mark.parametrize("others", [0, 40])
+@pytest.mark.parametrize(
+    ("name", "again", "found"),
+    [
+        ("Ilse Vantongeren", "IlseVantongeren.docx", True),
+        ("Ilse M. Vantongeren", "vantongerenilse", True),
+        ("Sean O'Halloran", "Halloran", True),
+        ("Sean O'Halloran", "OHALLORAN", True),
+        ("Sean O'Day", "Day 3", False),
+        ("Pat Ella", "patella", False),
+    ],
+)
+def test_a_name_is_known_run_together_and_without_its_prefix(name, again, found, others):
+    text = "".join(f"MRN {770000 + number}. " for number in range(others)) + f"Patient: {name}; see {again}"
+    assert (find_phi(text)[-1].start == text.rindex(again)) == found
+
+
 def test_a_name_that_is_a_word_needs_its_capital():
     known = learnt("Patient: Will Brown")
     assert (

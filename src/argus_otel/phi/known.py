@@ -3,7 +3,7 @@
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import filterfalse
+from itertools import filterfalse, pairwise
 from string import ascii_lowercase
 
 from argus_otel.phi import lexicon
@@ -191,7 +191,10 @@ def recurring(view: View, findings: list[Finding]) -> KnownValues | None:
         if len(findings) < _FEW:
             wanted = {word for word in set().union(*values) if word in others}
         else:
-            wanted = set().union(*values, map("".join, values)).intersection(others.split())
+            joined = [
+                _run_together(words) for f, words in zip(findings, values, strict=True) if f.kind == "NAME"
+            ]
+            wanted = set().union(*values, *joined, map("".join, values)).intersection(others.split())
         findings = [f for f, words in zip(findings, values, strict=True) if _may_recur(words, f.kind, wanted)]
     if not findings:
         return None
@@ -203,7 +206,17 @@ def recurring(view: View, findings: list[Finding]) -> KnownValues | None:
 def _may_recur(words: list[str], kind: str, in_rest: set[str]) -> bool:
     if kind != "NAME" or not words:
         return in_rest.issuperset(words[:MAX_WORDS]) or "".join(words) in in_rest
-    return not _NO_NAME_ALONE.issuperset(in_rest.intersection(words))
+    return not _NO_NAME_ALONE.issuperset(in_rest.intersection(words + _run_together(words)))
+
+
+def _run_together(words: list[str]) -> list[str]:
+    """A name as files and logins have it: "AdaOkafor", "okaforada", "ORourke"."""
+    if words[0] in lexicon.TITLES:
+        words = words[1:]
+    if not 1 < len(words) <= MAX_WORDS:
+        return []
+    prefixed = [prefix + stem for prefix, stem in pairwise(words) if prefix in ("o", "d")]
+    return ["".join(words), words[0] + words[-1], words[-1] + words[0], *prefixed]
 
 
 def _other_script(value: str) -> bool:
@@ -217,12 +230,19 @@ def _spellings(value: str, kind: str) -> list[list[str]]:
             part.split("'") for part in _NAME_PART.findall(value) if part not in lexicon.NOT_A_NAME_PART
         ]
         if spellings and len(words) > 1:
+            stems = [part[1] for part in spellings if len(part) > 1]  # the "Rourke" of "O'Rourke"
+            spellings += [[word] for word in {*stems, *_run_together(words)} if _is_no_word(word)]
             spellings.append([word for word in words if word not in lexicon.TITLES] or words)
         return spellings
     joined = "".join(words)
     if kind == "AGE" or len(joined) < (5 if joined.isdigit() else 4):  # less recurs by chance
         return []
     return [words, [joined]] if joined.isdigit() else [words]
+
+
+def _is_no_word(spelling: str) -> bool:
+    """Pat Ella is not in each "patella", nor O'Day in each day."""
+    return len(spelling) > 3 and spelling not in lexicon.DICTIONARY and spelling not in lexicon.EVERYDAY
 
 
 def _stands_alone(view: View, word: str, start: int, end: int) -> bool:
