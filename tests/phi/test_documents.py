@@ -87,6 +87,8 @@ DOCUMENTS = {
     "a BETWEEN": "SELECT 1 FROM t WHERE dob BETWEEN '«2001-03-14»' AND '«2001-04-14»' AND kind <> 'open'",
     "a key in brackets": """df[df["last_name"] == "«Stone»"]; WHERE upper(first_name) = '«HOPE»'""",
     "conditions with no value": "WHERE mrn IN (SELECT mrn FROM u) AND lname LIKE '%' || :q AND count(patient_id) = 100",
+    "eponyms": "Grade the patient by Child Turcotte Pugh, Child Pugh or Cockcroft Gault, after a Dix Hallpike.",
+    "inhalers": "The patient may use Trelegy Ellipta or Spiriva Respimat.",
 }  # fmt: skip
 
 

@@ -31,6 +31,7 @@ JARGON = terms("""
     meditech molina mychart optum tricare unitedhealthcare unitedhealth wellcare carc rarc cpt hcpcs drg loinc
     snomed rxnorm fhir ncci cms cdc fda nih aha acc ada nccn uspstf idsa kdigo acog asco
     advil aleve allegra ambien benadryl coumadin eliquis entresto farxiga flonase humira jardiance keytruda
+    albicans diskus ellipta flexpen flextouch kwikpen respimat solostar
     lantus lipitor lyrica motrin ozempic plavix prozac synthroid tylenol xanax xarelto zofran zoloft
     african alaskan american arabic asian british caucasian chinese english european french german hispanic
     indian italian japanese jewish korean latina latino mexican russian spanish vietnamese
@@ -64,6 +65,28 @@ NAMED_THINGS = terms("""
     pump pupil questionnaire reaction reflex repair ring rings risk rule rumble rules sarcoma scale school score
     sequence shunt sign society solution spots stage staging stain study syndrome system tear technique test
     theorem thyroiditis trial triad tube tumor type ulcer university virus wort
+""")
+
+# Scales, signs and devices that clinicians name with no noun after them. Three names are two pairs.
+EPONYMS = terms("""
+    ann_arbor arnold_chiari austin_flint bair_hugger bence_jones bland_altman brown_sequard budd_chiari
+    charcot_marie cheyne_stokes child_pugh child_turcotte churg_strauss cockcroft_gault cormack_lehane
+    creutzfeldt_jakob crigler_najjar dandy_walker dix_hallpike dubin_johnson durie_salmon ehlers_danlos epstein_barr
+    fitz_hugh frank_starling fugl_meyer glasgow_blatchford guillain_barre gustilo_anderson harris_benedict
+    harris_hip harvey_bradshaw henderson_hasselbalch henoch_schonlein hill_sachs hoehn_yahr holt_oram
+    house_brackmann hunt_hess ivor_lewis jackson_pratt jarisch_herxheimer kaplan_meier kayser_fleischer
+    kellgren_lawrence kleihauer_betke klippel_feil kruskal_wallis lambert_eaton legg_calve lennox_gastaut
+    lesch_nyhan li_fraumeni lloyd_davies lund_browder mallory_weiss mann_whitney mantel_haenszel marcus_gunn
+    mifflin_st montgomery_asberg osgood_schlatter osler_weber passy_muir peutz_jeghers pierre_robin
+    plummer_vinson prader_willi ramsay_hunt reed_sternberg rocky_mountain salter_harris sengstaken_blakemore
+    spetzler_martin stevens_johnson sturge_weber swan_ganz tay_sachs treacher_collins turcotte_pugh
+    wernicke_korsakoff wiskott_aldrich wolff_parkinson wong_baker yale_brown zollinger_ellison
+""")
+# The same in one word. People have these names too.
+SINGLE_EPONYMS = terms("""
+    aldrete apgar ballard barthel bishop braden breslow bruce caprini centor charlson clark duke epworth
+    fitzpatrick foley framingham glasgow gleason hickman holter hoyer karnofsky killip lansky mallampati morse
+    norton penrose rankin ranson tanner tinetti wells
 """)
 
 # Words that describe a place of care without naming one: "the outpatient pain clinic".

@@ -20,6 +20,7 @@ from argus_otel.phi.prose.names.reader import Name, read_name
 from argus_otel.phi.prose.names.surroundings import (
     ends_phrase,
     is_cared_for,
+    is_eponym,
     is_part_of_more,
     names_a_thing,
     unless_provider,
@@ -67,6 +68,8 @@ def given_name(view: View, word: str, start: int) -> list[Candidate]:
     name = read_name(view, start)
     if not name or names_a_thing(view, name) or (word in _OPENS_INSURER and is_insurer(view, start)):
         return found
+    if is_eponym(view, start) and not is_cared_for(view, name):  # Mallory Weiss may yet be a person
+        return [*found, Candidate(start, name.end, "NAME", CONTEXTUAL, "eponym")]
     first = name.words[0]
     after_comma = view.lower.endswith((", ", ",", "^"), 0, start) and word not in REGIONS
     if after_comma and (first.common or (first.distinct and not lower_case)):
@@ -139,7 +142,9 @@ def unlisted_names(view: View, taken: bytearray) -> list[Candidate]:
             continue
         last = name.words[-1]
         ends_as_name = last.distinct or last.initial or last.common
-        if ends_as_name and not (names_a_thing(view, name) or is_insurer(view, start)):
+        if ends_as_name and not (
+            names_a_thing(view, name) or is_insurer(view, start) or is_eponym(view, start)
+        ):
             weight = unless_provider(view, name, _weigh_unlisted(view, name))
             found.append(Candidate(start, name.end, "NAME", weight, "unlisted_name"))
     return found

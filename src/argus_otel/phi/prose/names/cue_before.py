@@ -25,7 +25,8 @@ from argus_otel.phi.prose.names.reader import (
     read_shouted_name,
     read_unusual_name,
 )
-from argus_otel.phi.prose.names.surroundings import ends_phrase, names_a_thing
+from argus_otel.phi.prose.names.surroundings import ends_phrase, is_eponym, names_a_thing
+from argus_otel.phi.prose.vocabulary import SINGLE_EPONYMS
 from argus_otel.phi.view import View
 
 PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -172,8 +173,10 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
 
 
 def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
-    if not (cued.listed or cued.unlisted):
+    if not (cued.listed or cued.unlisted) or is_eponym(view, start):
         return None
+    if not cued.labelled and view.lower[cued.name.start : cued.name.end] in SINGLE_EPONYMS:
+        return LIKELY  # "male Gleason 7", "pt Foley out"
     capitalised = cued.name.capitalised
     if cue in _SIGNERS:
         return LIKELY if cued.listed and cue != "re" else CONTEXTUAL

@@ -8,7 +8,7 @@ from argus_otel.phi.labels import PROVIDER_ROLES
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.names.reader import Name
 from argus_otel.phi.prose.names.words import describe
-from argus_otel.phi.prose.vocabulary import CITIES, JARGON, NAMED_THINGS, REGIONS
+from argus_otel.phi.prose.vocabulary import CITIES, EPONYMS, JARGON, NAMED_THINGS, REGIONS
 from argus_otel.phi.view import View
 
 _CREDENTIAL = re.compile(r",? (?:m\.?d|d\.o|rn|np|pa-c|ph\.?d|dds|fnp|aprn|lcsw|pharmd|dpt)\b|, do\b(?! \w)")
@@ -22,6 +22,7 @@ _CARED_FOR = re.compile(
     r"(?:seen (?:at|by)|admitted (?:to|on|for|with)|(?:treated|evaluated|operated) (?:at|for|on)|discharged)\b"
 )
 _NEXT_WORDS = re.compile(r"(?:'s?)?[ -]([a-z]+)(?: ([a-z]+))?")
+_PAIR = re.compile(r"([a-z]++):?[ -]([a-z]++)")
 _JUST_BEFORE = re.compile(r"[a-z][^a-z0-9]*$")
 _PLACE_WORDS = terms(
     "st saint san santa los las mount mt fort lake port puerto costa the von new north south"
@@ -79,6 +80,12 @@ def names_a_thing(view: View, name: Name) -> bool:
     if following[1] in things:
         return True
     return following[2] in things and (view.shape.startswith(" Aa", name.end) or following[1] == "like")
+
+
+def is_eponym(view: View, start: int) -> bool:
+    """As "Child Pugh" is. A person may be called so, and is then known by a label, a title or an age."""
+    pair = _PAIR.match(view.lower, start)
+    return bool(pair and f"{pair[1]}_{pair[2]}" in EPONYMS)
 
 
 def with_surname_first(view: View, given: Name, weight: Weight) -> list[Candidate]:
