@@ -89,6 +89,14 @@ DOCUMENTS = {
     "conditions with no value": "WHERE mrn IN (SELECT mrn FROM u) AND lname LIKE '%' || :q AND count(patient_id) = 100",
     "eponyms": "Grade the patient by Child Turcotte Pugh, Child Pugh or Cockcroft Gault, after a Dix Hallpike.",
     "inhalers": "The patient may use Trelegy Ellipta or Spiriva Respimat.",
+    "rare names with carets": "no study for «Adeyemi^Folasade» or «KOWALCZYK^TADEUSZ^J»",
+    "powers and codes": "Alpha^Beta, HEAD^1, ADT^A01, Head^Routine, ABDOMEN^PELVIS",
+    "a chart's file": "[source: /docs/«Lindqvist_Annika_19720408»_summary.pdf p.2]",
+    "a file in lower case": "s3://intake/«okafor-maria-1980-03-14»-referral.pdf",
+    "a file in camel case": "scan_«TeresaGonzalez».tif",
+    "a file with labels": "«Quuxley_Zorblat»_DOB_«04-08-1972».pdf",
+    "a chart's folder": "ls /charts/«Nwosu_Chidi_4471902»/",
+    "files of things": "Annual_Report_20240408.pdf, max_price.csv, Stevens_Johnson.pdf, Lou_Gehrig_disease.txt",
 }  # fmt: skip
 
 

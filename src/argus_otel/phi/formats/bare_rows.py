@@ -9,8 +9,7 @@ from argus_otel.phi.formats.columns import in_cell
 from argus_otel.phi.labels import Label
 from argus_otel.phi.prose.names.reader import read_name
 from argus_otel.phi.prose.names.surroundings import names_a_thing
-from argus_otel.phi.prose.names.words import Word, describe
-from argus_otel.phi.prose.vocabulary import REGIONS
+from argus_otel.phi.prose.names.words import are_one_name
 from argus_otel.phi.view import View
 
 # All of these are patterns of the view's shape.
@@ -86,7 +85,7 @@ def _columns(view: View, row: _Row) -> dict[int, Label]:
     words = [column for column, shape in enumerate(shapes) if _NAME.fullmatch(shape)] if columns else []
     names = [column for column in words if " " in shapes[column] and _is_full_name(view, *row[column])]
     for one, other in pairwise(words):
-        if other == one + 1 and _are_one_name(*(view.text[start:end] for start, end in row[one : other + 1])):
+        if other == one + 1 and are_one_name(*(view.text[start:end] for start, end in row[one : other + 1])):
             names += one, other
     return columns | dict.fromkeys(names, Label("NAME", PERSONAL)) if names else {}
 
@@ -94,21 +93,6 @@ def _columns(view: View, row: _Row) -> dict[int, Label]:
 def _is_full_name(view: View, start: int, end: int) -> bool:
     surname, comma, given = view.text[start:end].partition(", ")
     if comma:
-        return _are_one_name(surname, given.partition(" ")[0])
+        return are_one_name(surname, given.partition(" ")[0])
     name = read_name(view, start)
     return bool(name and name.end >= end - 1 and name.is_listed and not names_a_thing(view, name))
-
-
-def _are_one_name(one: str, other: str) -> bool:
-    """A given name and a surname, in either order. "Austin" and "Texas" are not."""
-    if " " in one + other or other.lower() in REGIONS or min(len(one), len(other)) < 3:
-        return False
-    first, second = describe(one), describe(other)
-    alike = bool(first.case) and first.case == second.case
-    return alike and (_is_given_and_surname(first, second) or _is_given_and_surname(second, first))
-
-
-def _is_given_and_surname(given: Word, surname: Word) -> bool:
-    if not (given.given and (given.common or given.distinct)):
-        return False
-    return surname.common or (surname.distinct and (surname.listed or given.common))

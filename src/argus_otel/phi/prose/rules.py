@@ -15,7 +15,7 @@ from argus_otel.phi.context import (
 )
 from argus_otel.phi.prose import addresses, dates, internet, places, spoken
 from argus_otel.phi.prose.ids import find_ids
-from argus_otel.phi.prose.names import bare, cue_after, cue_before, titles
+from argus_otel.phi.prose.names import bare, cue_after, cue_before, joined, titles
 from argus_otel.phi.prose.numbers import find_numbers
 from argus_otel.phi.view import View, Words
 
@@ -63,6 +63,8 @@ def find_in_prose(view: View, words: Words, fields: list[Candidate]) -> list[Can
     """`fields` are a structured record's values. One that counts needs no reading as prose."""
     found: list[Candidate] = []
     taken = _taken_by(fields, view) if fields else bytearray(len(view.text))
+    if "^" in view.text:
+        found += joined.find_with_carets(view, taken)
     given_names = view.said & bare.FIRST_WORDS
     for start, word in words:
         rules = _RULES.get(word, ())
@@ -74,6 +76,8 @@ def find_in_prose(view: View, words: Words, fields: list[Candidate]) -> list[Can
                 if candidate.kind == "NAME" and candidate.weight.alone:
                     taken[candidate.start : candidate.end] = _NAME * (candidate.end - candidate.start)
     found += bare.unlisted_names(view, taken)
+    if not joined.PATH_WORDS.isdisjoint(view.said):
+        found += joined.find_in_paths(view)
     if "0" in view.shape:
         found += find_numbers(view, taken)
         found += find_ids(view, taken)

@@ -78,6 +78,21 @@ def describe(written: str) -> Word:
     return word
 
 
+def are_one_name(one: str, other: str) -> bool:
+    """A given name and a surname, in either order. "Austin" and "Texas" are not."""
+    if " " in one + other or other.lower() in REGIONS or min(len(one), len(other)) < 3:
+        return False
+    first, second = describe(one), describe(other)
+    alike = bool(first.case) and first.case == second.case
+    return alike and (_is_given_and_surname(first, second) or _is_given_and_surname(second, first))
+
+
+def _is_given_and_surname(given: Word, surname: Word) -> bool:
+    if not (given.given and (given.common or given.distinct)):
+        return False
+    return surname.common or (surname.distinct and (surname.listed or given.common))
+
+
 @cache  # a few hundred descriptions serve all words, and so stay in the CPU's cache
 def _shared(word: Word) -> Word:
     return word

@@ -1,0 +1,88 @@
+"""Names whose words are joined by marks: "Okafor^Ada", and "Okafor_Ada_19800314.pdf" with its date."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+from argus_otel.phi.context import LIKELY, PERSONAL, SURE, Candidate
+from argus_otel.phi.lexicon import terms
+from argus_otel.phi.prose.names.words import are_one_name, describe
+from argus_otel.phi.prose.vocabulary import EPONYMS, NAMED_THINGS
+from argus_otel.phi.view import View
+
+_EXTENSIONS = "pdf doc docx rtf txt tif tiff jpg jpeg png dcm xml json csv xlsx html wav zip"
+_FOLDERS = "charts patients members scans"
+PATH_WORDS = terms(f"{_EXTENSIONS} {_FOLDERS}")
+
+_CARET = re.compile(r"\^(?<=[Aa]{2}\^)A[Aa]")  # in the shape
+_WITH_CARETS = re.compile(
+    r"(?<![\w^])([A-Z][A-Za-z'-]{1,30}+)\^([A-Z][A-Za-z'-]{1,30}+)(?:\^([A-Z][A-Za-z]{0,30}+))?(?!\w)"
+)
+_EXTENSION_OR_FOLDER = re.compile(
+    rf"[./](?:(?<=\.)(?:{'|'.join(_EXTENSIONS.split())})\b|"
+    + "|".join(f"(?<={folder}/)" for folder in _FOLDERS.split())
+    + ")"
+)
+_PATH_CHARACTERS = "Aa0_-./\\"  # in the shape
+_REST_OF_PATH = re.compile(r"[\w./\\-]*+")
+_MAX_PATH = 200
+_WORD = re.compile(r"(?:Ma?c)?[A-Z][a-z]++|[A-Z]+(?![a-z])|[a-z]++")
+_NUMBER = re.compile(r"(?<!\d)(?:(\d{4}[_-]\d\d[_-]\d\d|\d\d?[_-]\d\d?[_-]\d{4}|\d{8})|\d{6,12})(?!\d)")
+_LABEL = re.compile(r"[_-](?:dob|mrn)[_-]?\d")
+
+
+def find_with_carets(view: View, taken: bytearray) -> Iterator[Candidate]:
+    """As DICOM and laboratory instruments write a name. Codes and powers are written so too."""
+    for caret in _CARET.finditer(view.shape):
+        floor = max(0, caret.start() - 32)
+        start = floor + len(view.shape[floor : caret.start()].rstrip("Aa'-"))
+        start += view.text.startswith("'", start)  # a quote
+        if taken[start] or not (name := _WITH_CARETS.match(view.text, start)):
+            continue
+        family, given = describe(name[1]), describe(name[2])
+        hinted = family.surname or given.given or "name" in view.before(start, 8)
+        rare = hinted and family.distinct and given.distinct and family.case == given.case == "title"
+        abbreviated = given.short and not given.common  # "Elm Lane^Ste 4"
+        if not abbreviated and (rare or are_one_name(name[1], name[2])):
+            for part in range(1, (name.lastindex or 0) + 1):
+                yield Candidate(*name.span(part), "NAME", PERSONAL, "caret_name")
+
+
+def find_in_paths(view: View) -> Iterator[Candidate]:
+    end = 0
+    while mark := _EXTENSION_OR_FOLDER.search(view.lower, end):
+        floor = max(end, mark.start() - _MAX_PATH)
+        start = floor + len(view.shape[floor : mark.start()].rstrip(_PATH_CHARACTERS))
+        rest = _REST_OF_PATH.match(view.text, mark.end())
+        assert rest, "the pattern matches no text too"
+        end = rest.end()
+        pairs = pairwise(_WORD.finditer(view.text, start, end))
+        if names := [(one.start(), other.end()) for one, other in pairs if _is_name(view, one, other)]:
+            yield from (Candidate(*name, "NAME", PERSONAL, "path_name") for name in names)
+            yield from (_number(view, number) for number in _NUMBER.finditer(view.text, start, end))
+
+
+def _is_name(view: View, one: re.Match[str], other: re.Match[str]) -> bool:
+    """Files are named after many things, so the lists must know the name, or a number must follow it."""
+    if view.text[one.end() : other.start()] not in ("", "_", "-"):
+        return False
+    first, second = describe(one[0].title()), describe(other[0].title())
+    if not (first.case and second.case and (first.distinct or second.distinct)):
+        return False
+    following = _WORD.match(view.lower, other.end() + 1)
+    if f"{one[0]}_{other[0]}".lower() in EPONYMS or (following and following[0] in NAMED_THINGS):
+        return False
+    if _LABEL.match(view.lower, other.end()):
+        return all([word.distinct or word.common for word in (first, second)])
+    numbered = view.shape.startswith(("_", "-"), other.end()) and _NUMBER.match(view.text, other.end() + 1)
+    if numbered and first.distinct and second.distinct and (first.surname or second.surname):
+        return True
+    certain = numbered or (first.distinct and second.distinct and not (first.short and second.short))
+    return bool(certain) and are_one_name(one[0].title(), other[0].title())
+
+
+def _number(view: View, number: re.Match[str]) -> Candidate:
+    label = view.before(number.start(), 4).strip("_-")[-3:]
+    if label in ("dob", "mrn"):
+        return Candidate(*number.span(), label.upper(), SURE, "path_number")
+    return Candidate(*number.span(), "DATE" if number[1] else "ID", LIKELY, "path_number")
