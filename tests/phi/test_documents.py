@@ -97,6 +97,10 @@ DOCUMENTS = {
     "a file with labels": "«Quuxley_Zorblat»_DOB_«04-08-1972».pdf",
     "a chart's folder": "ls /charts/«Nwosu_Chidi_4471902»/",
     "files of things": "Annual_Report_20240408.pdf, max_price.csv, Stevens_Johnson.pdf, Lou_Gehrig_disease.txt",
+    "a name in parts": "Last: «Oyewole»   First: «Bimpe»   DOB: «01/02/1970»",
+    "a name in parts, downwards": "First: «Hope»\nMiddle: «Rain»\nLast: «De Witt»\nMRN: «771200»",
+    "parts with no colons": "LAST NAME «STONE» FIRST NAME «HOPE» MRN «771200»",
+    "steps": "MRN «771200». First: Metformin. Last: Insulin.\nFirst: Assess\nLast: Document",
 }  # fmt: skip
 
 

@@ -29,6 +29,8 @@ def find_in_formats(view: View) -> list[Candidate]:
             found += _format("json_fields").find_in_json(view)
         if "\n" in text and _BEFORE_NESTED.search(text):
             found += _format("yaml_fields").find_in_yaml(view)
+    if "first" in said and "last" in said:
+        found += _format("name_parts").find_name_parts(view)
     if "=" in text and not _ASSIGNED.isdisjoint(said):
         found += _format("assignments").find_in_assignments(view)
     if "where" in said and any(map(view.lower.__contains__, _CONDITIONS)):
