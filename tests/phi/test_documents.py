@@ -101,6 +101,10 @@ DOCUMENTS = {
     "a name in parts, downwards": "First: «Hope»\nMiddle: «Rain»\nLast: «De Witt»\nMRN: «771200»",
     "parts with no colons": "LAST NAME «STONE» FIRST NAME «HOPE» MRN «771200»",
     "steps": "MRN «771200». First: Metformin. Last: Insulin.\nFirst: Assess\nLast: Document",
+    "a title after a number": "rm 4 «mr. adeyemi» is due, 9:15 «ms nwosu» too. It took 20 ms. zorblat is slow.",
+    "relations": "The patient's sister «Dot» and his housemate «Oluwaseun» came. Her son Will drive them.",
+    "a family history": "The patient's history: Mother Lupus, father Hypertension, sister Alzheimer's.",
+    "a child's name": "Child's name: «Juniper Oakes»",
 }  # fmt: skip
 
 

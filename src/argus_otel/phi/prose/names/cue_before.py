@@ -30,11 +30,15 @@ from argus_otel.phi.prose.vocabulary import SINGLE_EPONYMS
 from argus_otel.phi.view import View
 
 PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
-_PEOPLE = terms("""
-    male female man woman boy girl child infant gentleman lady client resident wife husband spouse partner son
-    daughter mother father mom dad brother sister aunt uncle grandmother grandfather grandson granddaughter niece
-    nephew cousin kid friend neighbor guardian caregiver kin proxy contact
+_RELATIONS = terms("""
+    wife husband spouse partner son daughter mother father mom dad brother sister aunt uncle grandmother
+    grandfather grandson granddaughter niece nephew cousin friend neighbor guardian caregiver boyfriend girlfriend
+    fiance fiancee roommate housemate coworker boss sibling grandma grandpa stepson stepdaughter stepmother
+    stepfather stepmom stepdad caretaker
 """)
+_PEOPLE = _RELATIONS | terms(
+    "male female man woman boy girl child infant gentleman lady client resident kid kin proxy contact"
+)
 _GREETINGS = terms("hi hey hello dear thanks morning afternoon bye sincerely regards")
 _ANYTHINGS_LABELS = terms("name named called")
 _NAME_LABELS = _ANYTHINGS_LABELS | terms("patientname firstname lastname fullname membername surname")
@@ -146,6 +150,14 @@ def _opens_line(view: View, start: int) -> bool:
     return view.shape[start] == "A" and not view.before(start, 4).rpartition("\n")[2].strip(" *-")
 
 
+def _is_called_so(view: View, relation: int, cued: _Cued) -> bool:
+    """As in "his wife Peg" and "roommate Priyanka". A family history has "Mother: Sjogren" and "Son Will Drive"."""
+    word = cued.name.words[0]
+    if not cued.name.capitalised or cued.labelled or word.function_word:
+        return False
+    return word.distinct or (word.given and view.shape[relation] == "a")
+
+
 def _after_greeting(view: View, cued: _Cued) -> Weight | None:
     first = cued.name.words[0]
     addressed = cued.closed or _SPOKEN_TO.match(view.lower, cued.name.end)
@@ -161,20 +173,22 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
         return PERSONAL if _OTHER_MEMBER.search(before) else SURE
     if owner in PROVIDER_ROLES:
         return LIKELY
-    if cue == "name" and owner not in _KINDS_OF_NAME and _WORD_BEFORE.search(before):
+    of_someone = owner in _KINDS_OF_NAME or owner in _RELATIONS or view.lower.endswith("child's ", 0, start)
+    if cue == "name" and not of_someone and _WORD_BEFORE.search(before):
         return None  # "drug name", "tool_name"
     if EXAMPLE.before(view, start):
         return IN_RECORD
-    of_person = cue not in _ANYTHINGS_LABELS or owner in _KINDS_OF_NAME
-    if of_person or cued.name.is_listed:
+    if of_someone or cue not in _ANYTHINGS_LABELS or cued.name.is_listed:
         return PERSONAL
     fills_line = cued.labelled and view.text[cued.name.end : cued.name.end + 1] in "\r\n"
     return HIGH_IN_CASE if fills_line and cued.name.capitalised and _opens_line(view, start) else ONLY_IN_CASE
 
 
 def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
-    if not (cued.listed or cued.unlisted) or is_eponym(view, start):
+    if is_eponym(view, start):
         return None
+    if not (cued.listed or cued.unlisted):
+        return CONTEXTUAL if cue in _RELATIONS and _is_called_so(view, start, cued) else None
     if not cued.labelled and view.lower[cued.name.start : cued.name.end] in SINGLE_EPONYMS:
         return LIKELY  # "male Gleason 7", "pt Foley out"
     capitalised = cued.name.capitalised

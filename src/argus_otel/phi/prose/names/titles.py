@@ -25,6 +25,7 @@ _SPELLED_TITLES = terms("miss doctor nurse professor mister")
 _PROVIDER_TITLES = terms("dr drs doctor prof professor nurse")
 _AFTER_TITLE = re.compile(r" ?\. ?| ")
 _NOT_A_TITLE = re.compile(r"(?:\d ?|\b(?:of|has|have|severe|mild|moderate|remitting|progressive|cardiac) )$")
+_BED_OR_TIME = re.compile(r"(?:\b(?:bed|room|rm|bay|chair) #?\d{1,4}|\d:\d\d) $")
 _TITLED = Weight("low", "high", Evidence.CARE)
 _TITLED_WITH_AGE = Weight("low", "high", Evidence.PERSON)
 
@@ -63,6 +64,7 @@ def titled_name(view: View, title: str, start: int) -> list[Candidate]:
 
 def _is_diagnosis_or_unit(view: View, start: int, name: Name) -> bool:
     """As in "history of ms", "severe MR. Walker use is new" and "20 ms"."""
-    return (name.capitalised and view.text[start].isupper()) or bool(
-        _NOT_A_TITLE.search(view.before(start, 14))
-    )
+    if name.capitalised and view.text[start].isupper():
+        return True
+    before = view.before(start, 14)
+    return bool(_NOT_A_TITLE.search(before)) and not _BED_OR_TIME.search(before)
