@@ -105,6 +105,9 @@ DOCUMENTS = {
     "relations": "The patient's sister «Dot» and his housemate «Oluwaseun» came. Her son Will drive them.",
     "a family history": "The patient's history: Mother Lupus, father Hypertension, sister Alzheimer's.",
     "a child's name": "Child's name: «Juniper Oakes»",
+    "days with no year": "MRN «771200», born «11/23». LMP «2/14», due «11/21», RTC «4/9», scheduled for «3/4».",
+    "scores and fractions": "MRN «771200». Pain at return 7/10, down from 9/10 to 6/10. Born 1/2 hour later; 5/5.",
+    "a birth date after a dash": "DOB - «03 14 1980»",
 }  # fmt: skip
 
 

@@ -46,12 +46,17 @@ _TIME_CUE = re.compile(
     r"\b(?:on|since|until|from|dated?|dos|dob|admitted|discharged|seen|by|in"
     r"|stay|(?:appt|appointment)(?: to)?):? $"
 )
+_EVENT_CUE = re.compile(
+    r"\b(?:born|birthday|died|expired|lmp|edd|due|rtc|returns?|f/u|follow[ -]?up|(?:scheduled|booked) for):? $"
+)
+_MONTH_AND_DAY = re.compile(rf"{_MONTH}/{_DAY}")
+_SCORE = re.compile(r"\b(?:pain|score|rated|strength|murmur)\b[^.\n]*$")
 _FRACTION = re.compile(
-    r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale)"
+    r" ?(?:of|tab|cup|inch|dose|strength|ns|pack|ppd|sides?|pain|blood|days|[a-z]* ?scale|hour|hr|to \d\d?/10\b)"
 )
 _CARE_BEFORE = ("admitted on ", "discharged on ", "seen on ", "admitted ", "admitted: ", "discharged: ")
 _LIKELY_BIRTH = re.compile(r"19[2-9]\d-(?!01-01|12-31)\d\d-\d\d|\d\d?/\d\d?/19[2-9]\d")
-_LOOSE_DATE = re.compile(rf"[ :*=]{{1,8}}+(?:is |on )?({_DAY}(\.| ?/ | - | ){_DAY}\2(?:{_YEAR}|\d\d))\b")
+_LOOSE_DATE = re.compile(rf"[ :*=-]{{1,8}}+(?:is |on )?({_DAY}(\.| ?/ | - | ){_DAY}\2(?:{_YEAR}|\d\d))\b")
 _CONSTRUCTED = re.compile(rf"date(?:time)?(?:\.date(?:time)?)?\(({_YEAR}, ?{_MONTH}, ?{_DAY})\b")
 
 _OVER_89 = rf"(?:9\d|1[01]\d|ninety(?:[ -](?:{_UNIT}))?)"
@@ -85,11 +90,14 @@ def date_at(view: View, start: int, end: int) -> Candidate | None:
 
 def _is_short_date(view: View, before: str, value: str, end: int) -> bool:
     """A pain score is "7/10", a date "on 7/10"."""
-    return (
-        bool(_TIME_CUE.search(before))
-        and not _FRACTION.match(view.lower, end)
-        and value not in ("1/2", "2/2", "5/5")
-    )
+    if _FRACTION.match(view.lower, end):
+        return False
+    if value in ("1/2", "2/2", "5/5"):
+        return before.endswith(("dob ", "dob: ", "born ", "born on "))
+    if _TIME_CUE.search(before):
+        return True
+    may_be_score = value.endswith(("/5", "/6", "/10")) and _SCORE.search(before)  # "pain on return 7/10"
+    return bool(_EVENT_CUE.search(before) and _MONTH_AND_DAY.fullmatch(value) and not may_be_score)
 
 
 def written_date(view: View, month: str, start: int) -> list[Candidate]:
