@@ -108,6 +108,12 @@ DOCUMENTS = {
     "days with no year": "MRN «771200», born «11/23». LMP «2/14», due «11/21», RTC «4/9», scheduled for «3/4».",
     "scores and fractions": "MRN «771200». Pain at return 7/10, down from 9/10 to 6/10. Born 1/2 hour later; 5/5.",
     "a birth date after a dash": "DOB - «03 14 1980»",
+    "a schedule": "Today:\n0730 «Nwosu, C» - hip inj\n0750 «Little, Grace» - f/u\n0810 «Park J».\n0830 «Quuxley» - new",
+    "a schedule with lunch": "11:30 AM  «Brown, K»  physical\n12:00 PM  Lunch\n1:00 PM  «Oyewole, Bimpe»  cough",
+    "an agenda": "9:00 Welcome - opening\n9:30 Kubernetes - site visit\n10:00 Hall B - patient safety",
+    "a list of doses": "0800 Zosyn - given to pt\n0900 Vitamin D - held\n1200 Humalog, Lantus - pt refused",
+    "a census": "412A «Quuxley, T» 71M CHF\n412B «Nwosu, Chidi» 58F PNA",
+    "a list of beds": "Bed 4: «Oyewole» 58F\nBed 5: «Tull» 71M\nBed 6: Empty",
 }  # fmt: skip
 
 

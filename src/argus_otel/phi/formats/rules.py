@@ -18,6 +18,7 @@ _ASSIGNED = PATIENT_ROLES | terms(
 """Rules for prose find the other values that an equals sign labels."""
 KEYWORDS = _ASSIGNED | terms("insert input vr where")
 _CONDITIONS = ("like '", "between '", " in (", " in(", "<>")
+_SLOT = re.compile(r"\n(?:0(?:000?|0?:00)(?![0:.,]|-00-)|A[Aa]{1,3} 0{1,4}A?[ :])")  # a time or a bed
 _ROWS = re.compile(r"\[\s*+[\[(]")
 
 
@@ -45,6 +46,8 @@ def find_in_formats(view: View) -> list[Candidate]:
         found += _format("tables").find_in_tables(view)
         if "0" in view.shape and ("_" in text or "  " in text):
             found += _format("aligned").find_in_aligned(view)
+        if "0" in view.shape and _SLOT.search(view.shape):
+            found += _format("schedules").find_in_schedules(view)
     if "[" in text and _ROWS.search(text):
         found += _format("frames").find_in_row_lists(view)
     if "insert" in said:
