@@ -114,6 +114,13 @@ DOCUMENTS = {
     "a list of doses": "0800 Zosyn - given to pt\n0900 Vitamin D - held\n1200 Humalog, Lantus - pt refused",
     "a census": "412A «Quuxley, T» 71M CHF\n412B «Nwosu, Chidi» 58F PNA",
     "a list of beds": "Bed 4: «Oyewole» 58F\nBed 5: «Tull» 71M\nBed 6: Empty",
+    "an extractor's fields": '{"mrn": {"value": "«7712»", "score": 0.98}, "last_name": {"value": "«Stone»"}}',
+    "a DynamoDB item and a query": '{"mrn": {"S": "«7712»"}} {"last_name": {"$in": ["«Stone»", "«Park»"]}}',
+    "a DataFrame's JSON": '{"last_name": {"0": "«Stone»", "1": "«Park»"}, "paid": {"0": 1800, "1": 2500}}',
+    "an empty form in JSON": '{"dob": {"value": "", "label": "Born"}, "first_name": {"text": "First name"}}',
+    "arrows": '{"last_name" => "«Stone»", :first_name => "«Hope»"}',
+    "elements named by an attribute": '<field name="last_name">«Stone»</field><field name="unit">Cardiac</field>',
+    "DICOM XML": '<DicomAttribute tag="00100020" vr="LO"><Value number="1">«7712»</Value></DicomAttribute>',
 }  # fmt: skip
 
 

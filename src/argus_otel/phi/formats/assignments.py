@@ -13,7 +13,7 @@ from argus_otel.phi.view import View
 _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"""
 # Code assigns variables, with spaces around the sign.
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
-_ASSIGNED = re.compile(rf"=(?: ?{_VALUE}|{_BARE})")
+_ASSIGNED = re.compile(rf"=(?:>? ?{_VALUE}|{_BARE})")
 _KEY_CHARACTERS = f"{ascii_letters}{digits}_"
 _OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
 _OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")

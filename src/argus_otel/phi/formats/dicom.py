@@ -1,4 +1,4 @@
-"""DICOM attributes by their tag numbers, in a dump or in JSON. `labels.py` knows their keywords."""
+"""DICOM attributes by their tag numbers, in a dump, JSON or XML. `labels.py` knows their keywords."""
 
 import re
 from collections.abc import Iterator
@@ -39,13 +39,14 @@ _IN_DUMP = re.compile(
     re.VERBOSE,
 )
 _IN_JSON = re.compile(r"""(00\w\w)(\w{4})["']\s*+:\s*+\{[^{}\[]{0,200}?["']Value["']:\s*+\[([^\]]{1,600}+)""")
+_IN_XML = re.compile(r'tag="(00\w\w)(\w{4})"[^<>]{0,200}+>\s*+<Value[^<>]{0,40}+>([^<>]{1,200}+)')
 _STRING = re.compile(rf"(?:{_QUOTED})(:?)")
 _NAME_PART = re.compile(r"[^^=\\ ](?:[^^=\\]*[^^=\\ ])?")
 _REMOVED = ("anon", "removed", "deidentified")
 
 
 def find_in_dicom(view: View) -> Iterator[Candidate]:
-    for element in chain(_IN_DUMP.finditer(view.text), _IN_JSON.finditer(view.text)):
+    for element in chain(*(layout.finditer(view.text) for layout in (_IN_DUMP, _IN_JSON, _IN_XML))):
         if label := TAGS.get((element[1] + element[2]).upper()):
             for start, end in _values(view, *element.span(element.lastindex or 0)):
                 yield from _in_value(view, label, start, end)

@@ -15,7 +15,7 @@ from argus_otel.phi.view import View
 _DOUBLE_QUOTED = r""""([^"\n]*+(?:"[A-Za-z' ]{1,20}+" [^"\n]*+)?)["]"""  # with a quoted nickname, perhaps
 _SINGLE_QUOTED = r"'([^'\n]*+(?:'[A-Za-z][^'\n]*+){0,4}+)'"
 _SCALAR = rf"(?:{_DOUBLE_QUOTED}|{_SINGLE_QUOTED}|(-?\d[\d.]*+))(?=\s*+(?:[,}}\]]|$))"
-_KEY = r"""([A-Za-z_][A-Za-z0-9_ .#/-]{0,63}+)["']\s{0,8}+:"""
+_KEY = r"""([A-Za-z0-9_$][A-Za-z0-9_ .#/-]{0,63}+)["']\s{0,8}+:"""
 # Read backwards, a key opens with its colon, which is quicker to search for than either quote.
 _KEYS_BACKWARDS = re.compile(r""":\s{0,8}+["']([^"'\n]{1,64}+)["']""")
 # It opens with one class of characters, which lets the search skip ahead.

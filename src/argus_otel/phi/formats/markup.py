@@ -15,6 +15,7 @@ _XML_NAMES = {
     "family": Label("NAME", SURE),
     "streetAddressLine": Label("ADDRESS", PERSONAL),
 }
+_NAMED = re.compile(r""" (?:name|key)=["']([^"'<>]{1,64})""")
 _CDA_ID = re.compile(r"""<id\b[^<>]{0,200}?\bextension=["']([^"'<>]{3,64})""")
 _INPUT = re.compile(r"<input\b[^<>]{0,500}+")
 _ATTRIBUTE = re.compile(r"""\s([\w-]++)=(?:"([^"]*+)"|'([^']*+)')""")
@@ -25,6 +26,12 @@ _CAPTION = re.compile(r"(?:^|>)([^<>]{1,64}?)[:*\s]*+(?:<[^<>]{1,100}+>\s*+){0,3
 def find_in_xml(view: View) -> Iterator[Candidate]:
     for element in _ELEMENT.finditer(view.text):
         label, group = _XML_NAMES.get(element[1]) or label_of_key(element[1]), element.lastindex or 0
+        if (
+            not label
+            and group == 3
+            and (named := _NAMED.search(view.text, element.start(), element.start(3)))
+        ):
+            label = label_of_key(named[1])
         if label and element[group].strip() and fits(label.kind, element[group].strip()):
             yield Candidate(*element.span(group), label.kind, label.weight, "xml_element")
     for cda_id in _CDA_ID.finditer(view.text):

@@ -45,6 +45,8 @@ _OPERATIONS = terms("add associate create delete disassociate find get list look
 _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
 _ONLY_DESCRIBING = terms("resourceType system url")
+# What an extractor, DynamoDB or a query wraps a value in. A DataFrame has the numbers of its rows there.
+_HOLDERS = terms("value Value valueString valueDate text content S N $eq $ne $in $gt $gte $lt $lte eq equals")
 _TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
 
 
@@ -115,6 +117,8 @@ def _label(record: Record, siblings: dict[str, str], key: Key) -> Label | None:
         return label_of_key(siblings["url"])
     if key.label:
         return key.label
+    if record.key.label and (text in _HOLDERS or text.isdigit()):
+        return record.key.label
     if text.lower() == "id":
         if record.is_person:
             return Label("MRN" if record.owner == _PATIENT else "ID", ONLY_IN_CASE)
@@ -161,6 +165,7 @@ def key_of(text: str) -> Key:
     role, label = _role(text, [word for word in words if word not in _WRAPPERS]), label_of_key(text)
     is_telling = text in _FHIR_KEYS or role in _PEOPLE or label is not None
     matters = is_telling or text.lower() in _TELLING_IN_CONTEXT or text.startswith("value")
+    matters |= text in _HOLDERS or text.isdigit()
     return Key(
         text, label, role, _UNDER_PARENT.get(_PARENT_SPELLINGS.get(last, last), {}), is_telling, matters
     )

@@ -40,6 +40,7 @@ _PAYERS_POLICY = re.compile(
 )
 _MADE_UP = re.compile(r"0123|1234|2345|3456|9876|4321|(\d)\1{3}")
 _IN_SCHEMA = re.compile(r"description['\"]?:|you are a")
+_DICOM_TAG = re.compile(r"""\w{8}["'](?::| vr=)""")
 _HEX = re.compile(r"\d[0-9a-f]{10}")
 _MIXED = re.compile(r"[a-z].*|\d+[a-z]+\d.*")
 _PHONE_START = re.compile(r"0[ ).-]{0,2}+" * 7)
@@ -111,7 +112,7 @@ def _id(view: View, start: int, value: str) -> Candidate | None:
 
 def _is_code(view: View, start: int, value: str) -> bool:
     """A hash, a trial's or a variant's number, a clinical code, a DICOM tag, or the end of a decimal."""
-    if "vr" in view.said and view.text.startswith(('":', "':"), start + len(value)):
+    if "vr" in view.said and _DICOM_TAG.match(view.lower, start):
         return True
     if _HEX.fullmatch(view.text, start, start + len(value)) and not value.isdigit():
         return True
