@@ -121,6 +121,10 @@ DOCUMENTS = {
     "arrows": '{"last_name" => "«Stone»", :first_name => "«Hope»"}',
     "elements named by an attribute": '<field name="last_name">«Stone»</field><field name="unit">Cardiac</field>',
     "DICOM XML": '<DicomAttribute tag="00100020" vr="LO"><Value number="1">«7712»</Value></DicomAttribute>',
+    "two labels in one": "Member Name/ID: «Bimpe Oyewole» / «W2291044»",
+    "a last name with no colon": "Caller gave last name «Oyewole» today",
+    "a surname in a chat": "pt «adeyemi» needs a CBC, pt afebrile",
+    "a class of a scale": "A 60-year-old with cirrhosis, Child Turcotte Pugh B.",
 }  # fmt: skip
 
 

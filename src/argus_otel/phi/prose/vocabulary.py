@@ -77,10 +77,10 @@ EPONYMS = terms("""
     house_brackmann hunt_hess ivor_lewis jackson_pratt jarisch_herxheimer kaplan_meier kayser_fleischer
     kellgren_lawrence kleihauer_betke klippel_feil kruskal_wallis lambert_eaton legg_calve lennox_gastaut
     lesch_nyhan li_fraumeni lloyd_davies lund_browder mallory_weiss mann_whitney mantel_haenszel marcus_gunn
-    mifflin_st montgomery_asberg osgood_schlatter osler_weber passy_muir peutz_jeghers pierre_robin
-    plummer_vinson prader_willi ramsay_hunt reed_sternberg rocky_mountain salter_harris sengstaken_blakemore
-    spetzler_martin stevens_johnson sturge_weber swan_ganz tay_sachs treacher_collins turcotte_pugh
-    wernicke_korsakoff wiskott_aldrich wolff_parkinson wong_baker yale_brown zollinger_ellison
+    mifflin_st montgomery_asberg osgood_schlatter osler_weber parkinson_white passy_muir peutz_jeghers pierre_robin
+    plummer_vinson prader_willi pugh_a pugh_b pugh_c ramsay_hunt reed_sternberg rocky_mountain salter_harris
+    sengstaken_blakemore spetzler_martin stevens_johnson sturge_weber swan_ganz tay_sachs treacher_collins
+    turcotte_pugh wernicke_korsakoff wiskott_aldrich wolff_parkinson wong_baker yale_brown zollinger_ellison
 """)
 # The same in one word. People have these names too.
 SINGLE_EPONYMS = terms("""

@@ -34,7 +34,7 @@ _RELATIONS = terms("""
     wife husband spouse partner son daughter mother father mom dad brother sister aunt uncle grandmother
     grandfather grandson granddaughter niece nephew cousin friend neighbor guardian caregiver boyfriend girlfriend
     fiance fiancee roommate housemate coworker boss sibling grandma grandpa stepson stepdaughter stepmother
-    stepfather stepmom stepdad caretaker
+    stepfather stepmom stepdad caretaker baby
 """)
 _PEOPLE = _RELATIONS | terms(
     "male female man woman boy girl child infant gentleman lady client resident kid kin proxy contact"
@@ -46,12 +46,13 @@ _SIGNERS = PROVIDER_ROLES | terms("signed dictated reviewed transcribed cc attn 
 CUES = PATIENTS | _PEOPLE | _GREETINGS | _NAME_LABELS | _SIGNERS
 
 _AFTER_CUE = re.compile(
-    r"(?:'s)?(?P<by> by)?"
+    r"(?:'s|(?:/[a-z #]{2,12}+){1,2}(?=:))?(?P<by> by)?"  # "Patient/MRN:"
     rf"(?:(?P<label>\*{{0,2}}(?: ?[:=?]|\t|  (?=  )|\.{{3,60}}+:?)\*{{0,2}}\s{{0,40}}+['\"]?"
     rf"|(?=[ *]*+[(:<|\[]){MARKUP}(?<![a-z)\]])(?<![a-z)\]] ))"
     r"|(?P<is> (?:is|was) )|(?: ?,| -)? \(?|\s{0,2},\s{1,3})(?=[a-z])"
 )
 _KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
+_PARTS = ("first ", "last ", "first-", "last-")
 _WORD_BEFORE = re.compile(r"[a-z][ _.-]$")
 _OTHER_MEMBER = re.compile(r"\b(?:staff|team|crew|board|faculty|cast|band|council|committee) member\W*$")
 _ADVERBS = (" how ", " very ", " super ", " extremely ")  # "I loved how patient Tom was"
@@ -98,7 +99,8 @@ def name_after(view: View, cue: str, start: int) -> list[Candidate]:
     listed = name.is_listed or (
         first.distinct and (first.given or first.common or (first.surname and name.capitalised))
     )
-    complete = (closed or name.capitalised) if len(name.words) > 1 else (closed and declared)
+    is_part = cue == "name" and name.capitalised and view.lower.endswith(_PARTS, 0, start)
+    complete = (closed or name.capitalised) if len(name.words) > 1 else (closed and declared) or is_part
     unlisted = complete and any([word.distinct for word in name.words])
     cued = _Cued(name, bool(gap["label"]), closed, listed, unlisted)
     if cue in _GREETINGS:
@@ -188,7 +190,9 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
     if is_eponym(view, start):
         return None
     if not (cued.listed or cued.unlisted):
-        return CONTEXTUAL if cue in _RELATIONS and _is_called_so(view, start, cued) else None
+        word = cued.name.words[0]
+        is_surname = cue == "pt" and word.surname and word.distinct and not word.short  # "pt okafor"
+        return CONTEXTUAL if is_surname or (cue in _RELATIONS and _is_called_so(view, start, cued)) else None
     if not cued.labelled and view.lower[cued.name.start : cued.name.end] in SINGLE_EPONYMS:
         return LIKELY  # "male Gleason 7", "pt Foley out"
     capitalised = cued.name.capitalised
