@@ -125,6 +125,8 @@ DOCUMENTS = {
     "a last name with no colon": "Caller gave last name «Oyewole» today",
     "a surname in a chat": "pt «adeyemi» needs a CBC, pt afebrile",
     "a class of a scale": "A 60-year-old with cirrhosis, Child Turcotte Pugh B.",
+    "a comparison in code": 'if info.fullname == "builtins.tuple" or provider_name != "zorblat-eu": pass',
+    "the address of a manual": "https://idris-lang.org/docs/MIRLangRef.html",
 }  # fmt: skip
 
 

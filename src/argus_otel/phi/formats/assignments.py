@@ -15,6 +15,7 @@ _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
 _ASSIGNED = re.compile(rf"=(?:>? ?{_VALUE}|{_BARE})")
 _KEY_CHARACTERS = f"{ascii_letters}{digits}_"
+_DATA = re.compile(r"A[^._]*+\Z|.*0")  # code compares with the names of its own things too: == "builtins.int"
 _OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
 _OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")
 _REACH = 160  # from a value to its record's name, or to the value before it
@@ -27,6 +28,10 @@ def find_in_assignments(view: View) -> Iterator[Candidate]:
         start = value.start()
         key = key_before(view, start, quoted=value.lastindex != 3)
         if not key.matters or (value.lastindex == 3 and not _is_literal(view, key, value)):
+            continue
+        if text.endswith(("=", "!"), 0, start) and not _DATA.match(
+            view.shape, *value.span(value.lastindex or 0)
+        ):
             continue
         if start - done >= _REACH or _OTHER_RECORD.search(text, done, start):
             owner = _OWNER.search(text, start - _REACH, start)

@@ -34,7 +34,7 @@ _RELATIONS = terms("""
     wife husband spouse partner son daughter mother father mom dad brother sister aunt uncle grandmother
     grandfather grandson granddaughter niece nephew cousin friend neighbor guardian caregiver boyfriend girlfriend
     fiance fiancee roommate housemate coworker boss sibling grandma grandpa stepson stepdaughter stepmother
-    stepfather stepmom stepdad caretaker baby
+    stepfather stepmom stepdad caretaker
 """)
 _PEOPLE = _RELATIONS | terms(
     "male female man woman boy girl child infant gentleman lady client resident kid kin proxy contact"

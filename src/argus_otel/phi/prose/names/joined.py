@@ -28,6 +28,7 @@ _REST_OF_PATH = re.compile(r"[\w./\\-]*+")
 _MAX_PATH = 200
 _WORD = re.compile(r"(?:Ma?c)?[A-Z][a-z]++|[A-Z]+(?![a-z])|[a-z]++")
 _NUMBER = re.compile(r"(?<!\d)(?:(\d{4}[_-]\d\d[_-]\d\d|\d\d?[_-]\d\d?[_-]\d{4}|\d{8})|\d{6,12})(?!\d)")
+_HOST = re.compile(r"(?:\.\w{1,63})?\.(?:com|org|net|io|edu|gov)\b")
 _LABEL = re.compile(r"[_-](?:dob|mrn)[_-]?\d")
 
 
@@ -64,7 +65,7 @@ def find_in_paths(view: View) -> Iterator[Candidate]:
 
 def _is_name(view: View, one: re.Match[str], other: re.Match[str]) -> bool:
     """Files are named after many things, so the lists must know the name, or a number must follow it."""
-    if view.text[one.end() : other.start()] not in ("", "_", "-"):
+    if view.text[one.end() : other.start()] not in ("", "_", "-") or _HOST.match(view.lower, other.end()):
         return False
     first, second = describe(one[0].title()), describe(other[0].title())
     if not (first.case and second.case and (first.distinct or second.distinct)):
@@ -77,7 +78,8 @@ def _is_name(view: View, one: re.Match[str], other: re.Match[str]) -> bool:
     numbered = view.shape.startswith(("_", "-"), other.end()) and _NUMBER.match(view.text, other.end() + 1)
     if numbered and first.distinct and second.distinct and (first.surname or second.surname):
         return True
-    certain = numbered or (first.distinct and second.distinct and not (first.short and second.short))
+    rare_and_short = any([word.short and not word.common for word in (first, second)])
+    certain = numbered or (first.distinct and second.distinct and not rare_and_short)
     return bool(certain) and are_one_name(one[0].title(), other[0].title())
 
 
