@@ -7,11 +7,10 @@ from argus_otel.phi.labels import Label
 from argus_otel.phi.prose import answers, cues
 from argus_otel.phi.prose import rules as prose
 from argus_otel.phi.prose.names.bare import FIRST_WORDS
-from argus_otel.phi.prose.names.joined import PATH_WORDS
 from argus_otel.phi.view import View
 
 _PLACED = prose.TRIGGERS | answers.ASKED_WORDS | SPEAKS_OF_PATIENT
-_ONLY_SAID = cues.WORDS.union(CUES, formats.KEYWORDS, PATH_WORDS, ["please"]) - _PLACED - FIRST_WORDS
+_ONLY_SAID = cues.WORDS.union(CUES, formats.KEYWORDS, ["please"]) - _PLACED - FIRST_WORDS
 """Of these keywords, rules ask only whether the text holds them."""
 _KEYWORDS = FIRST_WORDS.union(_PLACED, _ONLY_SAID)
 

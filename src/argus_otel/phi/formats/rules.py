@@ -16,7 +16,9 @@ _ASSIGNED = PATIENT_ROLES | terms(
     "name first last fname lname firstname lastname fullname surname given family"
 )
 """Rules for prose find the other values that an equals sign labels."""
-KEYWORDS = _ASSIGNED | terms("insert input vr where")
+_DICOM = terms("vr pn lo sh da ui")
+KEYWORDS = _ASSIGNED | _DICOM | terms("insert input where")
+_WHERE = re.compile(r"where\s[^=<>'(,]{0,80}+[=<>'(]")
 _CONDITIONS = ("like '", "between '", " in (", " in(", "<>")
 _SLOT = re.compile(r"\n(?:0(?:000?|0?:00)(?![0:.,]|-00-)|A[Aa]{1,3} 0{1,4}A?[ :])")  # a time or a bed
 _ROWS = re.compile(r"\[\s*+[\[(]")
@@ -34,13 +36,13 @@ def find_in_formats(view: View) -> list[Candidate]:
         found += _format("name_parts").find_name_parts(view)
     if "=" in text and not _ASSIGNED.isdisjoint(said):
         found += _format("assignments").find_in_assignments(view)
-    if "where" in said and any(map(view.lower.__contains__, _CONDITIONS)):
+    if "where" in said and _WHERE.search(view.lower) and any(map(view.lower.__contains__, _CONDITIONS)):
         found += _format("sql").find_in_conditions(view)
     if "|" in text:
         found += _format("hl7").find_in_hl7(view)
     if "*" in text or ("|" in text and "NM1|" in text):
         found += _format("x12").find_in_x12(view)
-    if "0000" in view.shape and ("(00" in text or ("vr" in said and "Value" in text)):
+    if not _DICOM.isdisjoint(said) and "00" in text:
         found += _format("dicom").find_in_dicom(view)
     if "\n" in text:
         found += _format("tables").find_in_tables(view)

@@ -55,7 +55,7 @@ _PLACE_RULES = _by_word(
     (places.PLACE_LABELS, places.labelled_place),
 )
 PLACE_WORDS = frozenset(_PLACE_RULES)
-TRIGGERS = PLACE_WORDS.union(_RULES)
+TRIGGERS = PLACE_WORDS.union(_RULES, joined.PATH_WORDS)
 """With the given names, the words that set off a rule."""
 
 
@@ -77,7 +77,7 @@ def find_in_prose(view: View, words: Words, fields: list[Candidate]) -> list[Can
                     taken[candidate.start : candidate.end] = _NAME * (candidate.end - candidate.start)
     found += bare.unlisted_names(view, taken)
     if not joined.PATH_WORDS.isdisjoint(view.said):
-        found += joined.find_in_paths(view)
+        found += joined.find_in_paths(view, words)
     if "0" in view.shape:
         found += find_numbers(view, taken)
         found += find_ids(view, taken)

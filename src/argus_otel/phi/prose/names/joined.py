@@ -8,20 +8,15 @@ from argus_otel.phi.context import LIKELY, PERSONAL, SURE, Candidate
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.names.words import are_one_name, describe
 from argus_otel.phi.prose.vocabulary import EPONYMS, NAMED_THINGS
-from argus_otel.phi.view import View
+from argus_otel.phi.view import View, Words
 
-_EXTENSIONS = "pdf doc docx rtf txt tif tiff jpg jpeg png dcm xml json csv xlsx html wav zip"
-_FOLDERS = "charts patients members scans"
-PATH_WORDS = terms(f"{_EXTENSIONS} {_FOLDERS}")
+_EXTENSIONS = terms("pdf doc docx rtf txt tif tiff jpg jpeg png dcm xml json csv xlsx html wav zip")
+PATH_WORDS = _EXTENSIONS | terms("charts patients members scans")
+"""A path is known by its extension, or by one of these folders."""
 
 _CARET = re.compile(r"\^(?<=[Aa]{2}\^)A[Aa]")  # in the shape
 _WITH_CARETS = re.compile(
     r"(?<![\w^])([A-Z][A-Za-z'-]{1,30}+)\^([A-Z][A-Za-z'-]{1,30}+)(?:\^([A-Z][A-Za-z]{0,30}+))?(?!\w)"
-)
-_EXTENSION_OR_FOLDER = re.compile(
-    rf"[./](?:(?<=\.)(?:{'|'.join(_EXTENSIONS.split())})\b|"
-    + "|".join(f"(?<={folder}/)" for folder in _FOLDERS.split())
-    + ")"
 )
 _PATH_CHARACTERS = "Aa0_-./\\"  # in the shape
 _REST_OF_PATH = re.compile(r"[\w./\\-]*+")
@@ -49,12 +44,16 @@ def find_with_carets(view: View, taken: bytearray) -> Iterator[Candidate]:
                 yield Candidate(*name.span(part), "NAME", PERSONAL, "caret_name")
 
 
-def find_in_paths(view: View) -> Iterator[Candidate]:
-    end = 0
-    while mark := _EXTENSION_OR_FOLDER.search(view.lower, end):
-        floor = max(end, mark.start() - _MAX_PATH)
-        start = floor + len(view.shape[floor : mark.start()].rstrip(_PATH_CHARACTERS))
-        rest = _REST_OF_PATH.match(view.text, mark.end())
+def find_in_paths(view: View, words: Words) -> Iterator[Candidate]:
+    text, end = view.text, 0
+    for at, word in words:
+        if word not in PATH_WORDS or at < end:
+            continue
+        if not (text.endswith(".", 0, at) if word in _EXTENSIONS else text.startswith("/", at + len(word))):
+            continue
+        floor = max(end, at - _MAX_PATH)
+        start = floor + len(view.shape[floor:at].rstrip(_PATH_CHARACTERS))
+        rest = _REST_OF_PATH.match(text, at)
         assert rest, "the pattern matches no text too"
         end = rest.end()
         pairs = pairwise(_WORD.finditer(view.text, start, end))
