@@ -15,6 +15,7 @@ _VALUE = r"""(?:"([^"\n=]{1,200}+)"|'%?((?:[^'\n%=]|'(?=[A-Za-z])){1,200}+)%?')"
 _BARE = r"(?:(?<! =)| (?=\d))(\w[\w'-]{0,63}+(?: [A-Z][a-z'-]{1,30}+){0,3})(?![\w.(\[=/:@])"
 _ASSIGNED = re.compile(rf"=(?:>? ?{_VALUE}|{_BARE})")
 _KEY_CHARACTERS = f"{ascii_letters}{digits}_"
+_CLOSING = " =!)]\"'`"
 _DATA = re.compile(r"A[^._]*+\Z|.*0")  # code compares with the names of its own things too: == "builtins.int"
 _OWNER = re.compile(r"\b(\w++)[({][^(){}]*+\Z|<(\w++) [^<>]*+\Z")
 _OTHER_RECORD = re.compile(r"[)}>]\W*+\w++[({ ]|\n\n")
@@ -25,18 +26,17 @@ def find_in_assignments(view: View) -> Iterator[Candidate]:
     text, done = view.text, -_REACH
     records: list[Record] = []
     for value in _ASSIGNED.finditer(text):
-        start = value.start()
-        key = key_before(view, start, quoted=value.lastindex != 3)
-        if not key.matters or (value.lastindex == 3 and not _is_literal(view, key, value)):
+        start, group = value.start(), value.lastindex or 0
+        is_compared = text[start - 1] in "=!"
+        if is_compared and (group == 3 or not _DATA.match(view.shape, *value.span(group))):
             continue
-        if text.endswith(("=", "!"), 0, start) and not _DATA.match(
-            view.shape, *value.span(value.lastindex or 0)
-        ):
+        key = key_before(view, start, group != 3)
+        if not key.matters or (group == 3 and not _is_literal(view, key, value)):
             continue
         if start - done >= _REACH or _OTHER_RECORD.search(text, done, start):
             owner = _OWNER.search(text, start - _REACH, start)
             records.append(record_under(key_of((owner[1] or owner[2])[-MAX_KEY_CHARS:] if owner else "")))
-        records[-1].values.append((key, *value.span(value.lastindex or 0)))
+        records[-1].values.append((key, *value.span(group)))
         done = value.end()
     for record in records:
         yield from find_in_record(view, record, "assignment")
@@ -44,9 +44,7 @@ def find_in_assignments(view: View) -> Iterator[Candidate]:
 
 def key_before(view: View, operator: int, quoted: bool) -> Key:
     """A quoted value is the key's in `lower(name) =` and `row["name"] ==` too. A bare one may be a count."""
-    before = view.text[operator - 40 if operator > 40 else 0 : operator].rstrip(
-        " =!)]\"'`" if quoted else " "
-    )
+    before = view.text[operator - 40 if operator > 40 else 0 : operator].rstrip(_CLOSING if quoted else " ")
     return key_of(before[len(before.rstrip(_KEY_CHARACTERS)) :])
 
 

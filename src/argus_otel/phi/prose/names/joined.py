@@ -30,10 +30,12 @@ _LABEL = re.compile(r"[_-](?:dob|mrn)[_-]?\d")
 def find_with_carets(view: View, taken: bytearray) -> Iterator[Candidate]:
     """As DICOM and laboratory instruments write a name. Codes and powers are written so too."""
     for caret in _CARET.finditer(view.shape):
+        if taken[caret.start() - 1]:
+            continue
         floor = max(0, caret.start() - 32)
         start = floor + len(view.shape[floor : caret.start()].rstrip("Aa'-"))
         start += view.text.startswith("'", start)  # a quote
-        if taken[start] or not (name := _WITH_CARETS.match(view.text, start)):
+        if not (name := _WITH_CARETS.match(view.text, start)):
             continue
         family, given = describe(name[1]), describe(name[2])
         hinted = family.surname or given.given or "name" in view.before(start, 8)
