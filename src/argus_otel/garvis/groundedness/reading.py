@@ -8,6 +8,7 @@ from argus_otel.garvis.groundedness.facts import Facts
 from argus_otel.garvis.groundedness.flips import FLIPPED, STATUS_WORD, disagreement
 from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.polarity import firm, with_polarity
+from argus_otel.garvis.groundedness.schedules import check_frequencies
 from argus_otel.garvis.groundedness.sources import Evidence, Words
 from argus_otel.garvis.groundedness.statements import Statement, prepare
 from argus_otel.garvis.groundedness.words import (
@@ -49,11 +50,15 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
     prepare(statements)
     readings = list(map(Reading, statements))
     placement, vouched = Placement(evidence, statements), ""
+    for statement, written, is_right in check_frequencies(statements, evidence):
+        readings[statement.number].values += 1
+        readings[statement.number].wrong += () if is_right else (written,)
+        vouched += encode(written)
     if valued := [statement for statement in statements if statement.values]:
         facts = Facts(evidence, valued, placement)
         for statement in valued:
             _read_values(readings[statement.number], facts)
-        vouched = encode(" ".join(facts.vouched)) if facts.vouched else ""
+        vouched += encode(" ".join(facts.vouched)) if facts.vouched else ""
     if claims := [item for item in readings if item.statement.worded or item.statement.is_flag]:
         coded = f".{BREAK}.".join([reading.statement.coded for reading in claims])
         _read_words(claims, wording(coded), evidence.words.coded + vouched)
@@ -80,7 +85,7 @@ def _read_values(reading: Reading, facts: Facts) -> None:
             reading.doubts += 1
         elif verdict == "partly":
             reading.partly = True
-    reading.wrong = tuple(wrong)
+    reading.wrong += tuple(wrong)
 
 
 def _read_words(claims: list[Reading], said: str, source: str) -> None:

@@ -12,6 +12,7 @@ from argus_otel.cache import Cache, lazy
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness.material import Material, find_material
 from argus_otel.garvis.groundedness.polarity import unset_fields, with_polarity
+from argus_otel.garvis.groundedness.regimens import Regimen, find_regimens
 from argus_otel.garvis.groundedness.values import find_values
 from argus_otel.garvis.groundedness.words import encode, meanings, wording
 
@@ -19,7 +20,7 @@ CACHE_BYTES = 8_000_000
 
 _cache: Cache[Any] = Cache(CACHE_BYTES)
 
-_Part = TypeVar("_Part", bound="Words | Values | list[Row] | Material")
+_Part = TypeVar("_Part", bound="Words | Values | list[Row] | list[Regimen] | Material")
 _GLANCE_CHARS = 8000
 _QUESTION_CHARS = 300
 _QUESTION = re.compile(r"(?<![^.?!\n])[^.?!\n]*+(?=\?)")
@@ -95,6 +96,10 @@ class Evidence:
         return [row for text in self._texts for row in _read(_read_rows, text)]
 
     @lazy
+    def regimens(self) -> list[Regimen]:
+        return [regimen for text in self._texts for regimen in _read(find_regimens, text)]
+
+    @lazy
     def values(self) -> list[Values]:
         return [_read(_read_values, text) for text in self._texts]
 
@@ -155,14 +160,17 @@ def _read_rows(text: str) -> list[Row]:
     return rows
 
 
-def _nbytes(part: Words | Values | list[Row] | Material) -> int:
+def _nbytes(part: Words | Values | list[Row] | list[Regimen] | Material) -> int:
     if isinstance(part, Words):
         return 500 + 4 * sum(map(len, part))
     if isinstance(part, Values):
         numbers = len(part.days) + sum(map(len, part.series.values()))
         return 800 + 100 * (len(part.keys) + len(part.series)) + 8 * numbers
     if isinstance(part, list):
-        return 200 + sum([250 + 4 * len(words) + 8 * len(numbers) for words, numbers in part])
+        sizes = [
+            250 + 4 * len(row.words) + 8 * len(row.numbers) if isinstance(row, Row) else 800 for row in part
+        ]
+        return 200 + sum(sizes)
     return 200 + sum([100 + 4 * len(aside) for aside in part.asides])
 
 

@@ -1,0 +1,73 @@
+"""How often something is done, read by value: "BID", "twice a day" and "every 12 hours" are the same."""
+
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from argus_otel.garvis.groundedness.lexicon import table
+from argus_otel.garvis.groundedness.words import NUMBER_WORDS
+
+
+class Frequency(Struct, frozen=True, gc=False):
+    start: int
+    end: int
+    hours: tuple[float, ...]
+    """From one time to the next. A range gives both of its ends."""
+    at_night: bool | None = None
+    is_bare: bool = False
+    """It has no count, as in "daily" and "per day", so it may be loose, or go with a day's total."""
+
+    def agrees_with(self, other: "Frequency") -> bool:
+        return not set(self.hours).isdisjoint(other.hours) and {self.at_night, other.at_night} != {
+            True,
+            False,
+        }
+
+
+_HOURS = {"h": 1, "d": 24, "w": 168, "m": 720}
+_COUNTS = NUMBER_WORDS | {"once": 1, "twice": 2, "thrice": 3, "other": 2}
+_FIXED = {
+    name.strip(): float(hours) for hours, names in table("frequencies", ":") for name in names.split(",")
+}
+_COUNT = r"(?:[1-9]\d?|one|two|three|four|five|six|seven|eight|ten|twelve)"
+_TO = "(?: ?to ?| or | ?)"
+_TIME_OF_DAY = r"(?:(?:every|each) (?:morning|evening|night)|nightly|at bedtime|q ?(?:am|pm|hs))"
+_FREQUENCY = re.compile(
+    r"(?:(?<![a-z\d.])|(?=/))(?:"
+    rf"(?P<fixed>{'|'.join(map(re.escape, _FIXED))})"
+    r"|(?P<both>(?:every |each |in the )?(?:morning|q?am) and (?:every |each |in the |at )?"
+    r"(?:evening|night|bedtime|q?pm|q?hs))"
+    rf"|(?:once )?(?:daily |a day )?(?P<time>{_TIME_OF_DAY})"
+    rf"|(?:every |each |q ?)(?P<gaps>other |{_COUNT}(?:{_TO}{_COUNT})? ?)?"
+    r"(?P<unit>hours?|days?|weeks?|months?|(?<=[\d ])[hdw]|hrs?|wks?)"
+    rf"|(?P<times>(?:(?:once|{_COUNT}){_TO})??(?:once|twice|thrice|{_COUNT} ?(?:times?|x)) ?)?"
+    r"(?:(?P<adverb>daily|weekly|monthly)|(?:a |per |each |every |/ ?)(?P<period>day|week|month))"
+    r")(?![a-z\d])"
+)
+_NUMBER = re.compile(r"\d+|[a-z]+")
+# "A day" is a frequency only after a quantity: "5 mg a day", but not "for a day".
+_QUANTITY = re.compile(r"\d ?(?:m?c?g|ml|meq|[a-z]{2,8}s) $")
+_PLAIN = bytes.maketrans(bytes(range(65, 91)) + b"-_?", bytes(range(97, 123)) + b"   ")
+
+
+def find_frequencies(text: str) -> Iterator[Frequency]:
+    plain = text.encode("ascii", "replace").translate(_PLAIN).decode()
+    for match in _FREQUENCY.finditer(plain):
+        start, end = match.span()
+        if match["fixed"] or match["both"]:
+            yield Frequency(start, end, (_FIXED.get(match[0], 12),))
+        elif time := match["time"]:
+            yield Frequency(start, end, (24,), at_night=not time.endswith(("morning", "am")))
+        elif unit := match["unit"]:
+            hours = tuple([_HOURS[unit[0]] * count for count in _counts(match["gaps"])])
+            yield Frequency(start, end, hours, is_bare=not match["gaps"])
+        elif not match[0].startswith("a ") or _QUANTITY.search(plain, max(0, start - 11), start):
+            period = _HOURS[(match["adverb"] or match["period"])[0]]
+            hours = tuple([period / count for count in _counts(match["times"])])
+            yield Frequency(start, end, hours, is_bare=not match["times"])
+
+
+def _counts(written: str | None) -> list[int]:
+    counts = [int(word) if word.isdigit() else _COUNTS.get(word) for word in _NUMBER.findall(written or "")]
+    return [count for count in counts if count] or [1]

@@ -1,0 +1,88 @@
+"""A frequency that the sources do not give for its drug: "apixaban once daily" for "apixaban 5 mg BID"."""
+
+import re
+from bisect import bisect
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from argus_otel.garvis.groundedness.frequencies import find_frequencies
+from argus_otel.garvis.groundedness.lexicon import word_list
+from argus_otel.garvis.groundedness.regimens import MAX_REGIMENS, Regimen, find_regimens
+from argus_otel.garvis.groundedness.sources import Evidence
+from argus_otel.garvis.groundedness.statements import Statement
+from argus_otel.garvis.groundedness.values import Value
+from argus_otel.garvis.groundedness.words import encode, number_code, unmarked
+
+_CUE = re.compile(f"[{unmarked(encode(' '.join(word_list('frequency_cues'))))}]")
+_MAX_VALUES = 200  # a statement's values are gone through once for each of its frequencies
+
+
+def check_frequencies(
+    statements: Sequence[Statement], evidence: Evidence
+) -> Iterator[tuple[Statement, str, bool]]:
+    """Each frequency that the sources speak to, as written, and whether it is right.
+
+    Its numbers leave the statement's values: the 12 of "every 12 hours" needs no source but "BID".
+    """
+    for statement, start, end, said in _regimens_of(statements):
+        if (said.frequency.is_bare and not said.is_drug) or len(statement.values) > _MAX_VALUES:
+            continue
+        given = _given_for(said, evidence.regimens)
+        total = _daily_total(said, given, statement.values)
+        alike = [other for other in given if not (said.dose and other.dose) or other.dose == said.dose]
+        is_right = bool(total) or any(_agree(said, other) for other in alike)
+        is_advice = not (statement.worded or statement.is_argument or said.dose)
+        if is_right or (alike and not is_advice and not said.is_denied):
+            statement.values = [
+                value for value in statement.values if value is not total and not start <= value.start < end
+            ]
+            yield statement, statement.text[start:end], is_right
+
+
+def _regimens_of(statements: Sequence[Statement]) -> Iterator[tuple[Statement, int, int, Regimen]]:
+    """Read from the statements joined, since a drug and its frequency may be two fields or two bullets."""
+    cued = [statement for statement in statements if _CUE.search(statement.coded)]
+    if not any(next(find_frequencies(statement.text), None) for statement in cued):
+        return
+    leads = [
+        (" ; " if before.topic == item.topic else " } ") + (f"{item.field[-40:]}: " if item.field else "")
+        for before, item in pairwise([statements[0], *statements])
+    ]
+    parts = [part for lead, item in zip(leads, statements, strict=True) for part in (lead, item.text)]
+    starts = list(accumulate(map(len, parts)))[::2]
+    for regimen in find_regimens("".join(parts)):
+        at = bisect(starts, regimen.frequency.start) - 1
+        start, end = regimen.frequency.start - starts[at], regimen.frequency.end - starts[at]
+        if 0 <= start < end <= len(statements[at].text):  # else it is in the name of a field
+            yield statements[at], start, end, regimen
+
+
+def _given_for(said: Regimen, regimens: list[Regimen]) -> list[Regimen]:
+    """Those of its likeliest subject that has any. What is no drug must be named in the same word."""
+    if len(regimens) <= MAX_REGIMENS:
+        for subject in said.subjects:
+            found = [other for other in regimens if subject in other.subjects]
+            if found and (
+                said.is_drug or any(other.is_drug or other.subjects[0] == subject for other in found)
+            ):
+                return found
+    return []
+
+
+def _agree(said: Regimen, given: Regimen) -> bool:
+    ours, theirs = said.frequency, given.frequency
+    if ours.is_bare and not said.dose and ours.hours == (24,):  # what is taken twice a day is taken daily
+        return min(theirs.hours) <= 24
+    return ours.agrees_with(theirs)
+
+
+def _daily_total(said: Regimen, given: list[Regimen], values: Sequence[Value]) -> Value | None:
+    """The 1000 of "1000 mg a day", for "500 mg BID"."""
+    if said.frequency.is_bare and said.frequency.hours == (24,):
+        for value in values:
+            if value.number and said.dose.startswith(number_code(value.needs[0])):
+                for other in given:
+                    each = value.number * other.frequency.hours[0] / 24
+                    if each < value.number and other.dose == number_code(f"{each:g}") + said.dose[-1]:
+                        return value
+    return None
