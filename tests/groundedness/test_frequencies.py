@@ -102,6 +102,32 @@ def test_a_frequency_belongs_to_its_own_drug_in_any_layout(answer, source):
             "Physical therapy 2 times per week.",
             "Physical therapy twice a month.",
         ),
+        ("Ozempic 0.5 mg weekly.", "Ozempic is given once a week.", "Ozempic is given daily."),
+        (
+            "Zoloft 50 mg qd, Coreg 25 mg BID.",
+            "Twice a day, take Coreg 25 mg.",
+            "Twice a day, take Zoloft 50 mg.",
+        ),
+        (
+            "Zoloft 50 mg qd, Ozempic weekly.",
+            "Zoloft 50 mg and weekly Ozempic.",
+            "Ozempic and Zoloft 50 mg weekly.",
+        ),
+        (
+            "Keppra 1 g/day in 2 divided doses.",
+            "Keppra is taken twice daily.",
+            "Keppra is taken three times daily.",
+        ),
+        (
+            '{"name": "Eliquis", "status": "active", "sig": "BID"}',
+            "Eliquis twice a day.",
+            "Eliquis once a day.",
+        ),
+        (
+            "Zoloft 50 mg. Follow up monthly.",
+            "Zoloft 50 mg. Follow up every month.",
+            "Follow up twice a month.",
+        ),
         ("Metformin 500 mg BID.", "Metformin 1000 mg per day.", "Metformin 1000 mg BID."),
         (
             "Aspirin 81 mg, Coreg 25 mg BID.",

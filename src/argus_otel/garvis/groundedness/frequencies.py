@@ -38,6 +38,7 @@ _FREQUENCY = re.compile(
     rf"(?P<fixed>{'|'.join(map(re.escape, _FIXED))})"
     r"|(?P<both>(?:every |each |in the )?(?:morning|q?am) and (?:every |each |in the |at )?"
     r"(?:evening|night|bedtime|q?pm|q?hs))"
+    rf"|in (?P<parts>{_COUNT}) divided doses"
     rf"|(?:once )?(?:daily |a day )?(?P<time>{_TIME_OF_DAY})"
     rf"|(?:every |each |q ?)(?P<gaps>other |{_COUNT}(?:{_TO}{_COUNT})? ?)?"
     r"(?P<unit>hours?|days?|weeks?|months?|(?<=[\d ])[hdw]|hrs?|wks?)"
@@ -57,10 +58,12 @@ def find_frequencies(text: str) -> Iterator[Frequency]:
         start, end = match.span()
         if match["fixed"] or match["both"]:
             yield Frequency(start, end, (_FIXED.get(match[0], 12),))
+        elif match["parts"]:
+            yield Frequency(start, end, (24 / _counts(match["parts"])[0],))
         elif time := match["time"]:
             yield Frequency(start, end, (24,), at_night=not time.endswith(("morning", "am")))
         elif unit := match["unit"]:
-            hours = tuple([_HOURS[unit[0]] * count for count in _counts(match["gaps"])])
+            hours: tuple[float, ...] = tuple([_HOURS[unit[0]] * count for count in _counts(match["gaps"])])
             yield Frequency(start, end, hours, is_bare=not match["gaps"])
         elif not match[0].startswith("a ") or _QUANTITY.search(plain, max(0, start - 11), start):
             period = _HOURS[(match["adverb"] or match["period"])[0]]

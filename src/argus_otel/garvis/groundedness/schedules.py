@@ -14,6 +14,7 @@ from argus_otel.garvis.groundedness.values import Value
 from argus_otel.garvis.groundedness.words import encode, number_code, unmarked
 
 _CUE = re.compile(f"[{unmarked(encode(' '.join(word_list('frequency_cues'))))}]")
+_MILLIGRAM = encode("mg")
 _MAX_VALUES = 200  # a statement's values are gone through once for each of its frequencies
 
 
@@ -25,7 +26,8 @@ def check_frequencies(
     Its numbers leave the statement's values: the 12 of "every 12 hours" needs no source but "BID".
     """
     for statement, start, end, said in _regimens_of(statements):
-        if (said.frequency.is_bare and not said.is_drug) or len(statement.values) > _MAX_VALUES:
+        is_loose = said.frequency.is_bare and not said.is_drug  # "open daily"
+        if (is_loose and _MILLIGRAM not in evidence.words.coded) or len(statement.values) > _MAX_VALUES:
             continue
         given = _given_for(said, evidence.regimens)
         total = _daily_total(said, given, statement.values)
@@ -58,14 +60,13 @@ def _regimens_of(statements: Sequence[Statement]) -> Iterator[tuple[Statement, i
 
 
 def _given_for(said: Regimen, regimens: list[Regimen]) -> list[Regimen]:
-    """Those of its likeliest subject that has any. What is no drug must be named in the same word."""
-    if len(regimens) <= MAX_REGIMENS:
-        for subject in said.subjects:
-            found = [other for other in regimens if subject in other.subjects]
-            if found and (
-                said.is_drug or any(other.is_drug or other.subjects[0] == subject for other in found)
-            ):
-                return found
+    """Those of its likeliest subject that has any. What is no drug needs a count, and the same main word."""
+    for subject in said.subjects if len(regimens) <= MAX_REGIMENS else ():
+        found = [other for other in regimens if subject in other.subjects]
+        if found and (said.is_drug or any(other.is_drug for other in found)):
+            return found
+        if not said.frequency.is_bare and any(other.subjects[0] == subject for other in found):
+            return found
     return []
 
 
