@@ -367,3 +367,26 @@ texts = st.lists(st.sampled_from([*PIECES.split(" "), " ", " ", " "]), max_size=
 def test_any_text_gives_a_score_in_range_or_none(answer, source, arguments):
     result = score(answer, "It is so.", source, arguments=json.dumps({"a_id": arguments}))
     assert result is None or 0 <= result <= 1
+
+
+@pytest.mark.parametrize(
+    ("code", "note", "other"),
+    [
+        ("Z79.01", "On long-term apixaban.", "On long-term atorvastatin."),
+        ("Z79.01", "No bleeding, continues warfarin 5 mg.", "Warfarin was discontinued."),
+        ("Z79.01", "Stop aspirin and continue Eliquis.", "Not on heparin, warfarin or Eliquis."),
+        ("Z79.4", "Meds: metformin, Lantus 20 units.", "She has insulin resistance."),
+        ("Z79.82", "Takes aspirin 81 mg daily.", "Allergies: penicillin, aspirin."),
+        ("Z79.84", '{"medications": ["metformin 500 mg"]}', "Hold metformin."),
+        ("Z87.891", "Former smoker, 20 pack-years.", "Current smoker, 20 pack-years."),
+        ("Z87.891", "He quit smoking in 2015.", "He has not quit smoking."),
+        ("Z87.891", "He stopped smoking in 2015.", "He was advised to quit smoking."),
+        ("Z86.73", "History of TIA in 2019.", "Her mother had a prior TIA."),
+        ("Z95.1", "CAD s/p CABG.", "He declined CABG."),
+        ("Z99.2", "ESRD on hemodialysis.", "CKD, not on dialysis."),
+    ],
+)
+def test_a_status_code_follows_from_a_drug_or_a_history(code, note, other):
+    answer = json.dumps({"icd10": code})
+    assert score(answer, note) >= 0.85
+    assert score(answer, other) < 0.5

@@ -13,6 +13,10 @@ from argus_otel.garvis.groundedness.words import encode, unmarked
 _ENOUGH = 0.75
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*]|\b(?:without|not) [^,]*|, (?:initial|subsequent) encounter.*")
 _GRADE = re.compile(r"\b(type|stage) ([1-5])")
+_NOT_SO = frozenset("Nn0~?" + unmarked(encode(" ".join(word_list("not_so")))))
+_ITEM_END = re.compile("[,&]")
+# "Allergies: penicillin, aspirin" and "no aspirin, heparin or warfarin" reach past an item's end.
+_RULES_OUT_LIST = re.compile(f"[Nn][^&]*[|]|[{encode('allergy stop')}]:")
 _RIVALS = {"left": "right", "right": "left", "systolic": "diastolic", "diastolic": "systolic"}
 
 
@@ -22,6 +26,8 @@ def support(code: str, evidence: Evidence) -> float:
     description = (icd10.describe(code) or "").lower()
     if not description or _is_ruled_out(description, evidence):
         return 0.0
+    if any(_is_status(name, evidence.words.coded) for name in _statuses().get(code, ())):
+        return 1.0
     for length in range(len(code), 2, -1):
         names = (wording for name in icd10.names(code[:length]) for wording in _wordings(name.lower()))
         if any(_share_stated(name, evidence.words.polar) >= _ENOUGH for name in names):
@@ -54,6 +60,19 @@ def _is_ruled_out(description: str, evidence: Evidence) -> bool:
     return False
 
 
+def _is_status(name: str, coded: str) -> bool:
+    """An item of a list has all of the name's words, and does not deny, end or merely advise it."""
+    terms = unmarked(encode(name))
+    against = _NOT_SO.difference(terms)
+    for place in places(terms[-1], coded):
+        before, word, after = place.clause.partition(terms[-1])
+        item = _ITEM_END.split(before)[-1] + word + _ITEM_END.split(after)[0]
+        ruled_out = _RULES_OUT_LIST.match(before + word + after[:2])
+        if all(map(item.__contains__, terms)) and against.isdisjoint(item) and not ruled_out:
+            return True
+    return False
+
+
 def _wordings(name: str) -> Iterator[str]:
     name = _GRADE.sub("", _ASIDE.sub(" ", name))
     yield name
@@ -75,6 +94,11 @@ def _share_stated(name: str, polar: str) -> float:
 @cache
 def _other_wordings() -> list[tuple[str, list[str]]]:
     return [(formal, others.split(",")) for formal, others in table("diagnoses", ":")]
+
+
+@cache
+def _statuses() -> dict[str, list[str]]:
+    return {code.replace(".", ""): names.split(",") for code, names in table("statuses", ":")}
 
 
 @cache
