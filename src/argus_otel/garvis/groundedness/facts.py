@@ -134,7 +134,7 @@ class Facts:
             return "supported" if found == 1 else "partly"
         if _LONG_ID.match(written) and value.needs:
             return "wrong"
-        if written.startswith("ICD"):
+        if written.startswith("ICD") or written.lower() in statement.lacking:
             return "left out"
         # "A1c", "Q3" and "CO-45" are words as much as ids, and may be spelled in other ways.
         if encode(written) in self._evidence.words.coded:
@@ -155,7 +155,7 @@ class Facts:
             return "supported"
         if is_dose or value.kind in ("money", "percent"):
             return "wrong"
-        if not statement.worded and (not statement.field or " " in text):
+        if not (statement.worded or statement.lacking) and (not statement.field or " " in text):
             return "left out"  # in advice ("I suggest modifier 25") or in a query that the model wrote
         if statement.worded and written[-1] in "htd" and value.number > SMALL:  # "the 100th year" is counted
             return "doubtful"

@@ -1,6 +1,7 @@
 """Does a text state anything, or does it only instruct, ask and greet?"""
 
 import re
+from itertools import compress
 
 from msgspec import Struct
 
@@ -22,6 +23,7 @@ _FRAME = re.compile(
 )
 # A colon, dash or quote also ends a piece: what follows "Summarize:" is material.
 _PIECE = re.compile(r"[^\W_](?:[^\n.!?:<\"{-]++|[.:-](?=\w))*+[.!?:]?")
+_SENTENCE = re.compile(r"[^\W_](?:[^\n.!?]++|\.(?=\w))*+[.!?]?")
 # A briefing gives the model a role. It goes on about the task until a label, a tag or a new paragraph.
 _ROLE = re.compile(
     r"\byou(?:'re| are) (?:an? |the |my |now |going |\w+, |$)|\b(?:act|acting|serve|behave) (?:as|like) "
@@ -125,6 +127,13 @@ def find_material(text: str) -> Material:
             piece = _BRIEFING_PIECE.match(text, piece.start()) or piece
         position, previous = piece.end(), lowered
     return Material(False, tuple(asides))
+
+
+def stated_in(text: str) -> str:
+    """Coded, without its questions and instructions: "Tell me her A1c" does not give one."""
+    sentences = [found[0].strip() for found in _SENTENCE.finditer(text)]
+    lowered = [sentence[:200].lower().replace("\u2019", "'") for sentence in sentences]
+    return encode(" . ".join(compress(sentences, map(_states, sentences, lowered))))
 
 
 def _frame_at(text: str, start: int) -> re.Match[str] | None:

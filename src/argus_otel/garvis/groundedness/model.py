@@ -74,11 +74,13 @@ def features(readings: Sequence[Reading], statement_weights: Straying) -> Featur
     strayed = last = opposed = 0.0
     names = unset = 0
     for reading in readings:
-        last = 0.0
+        share = 0.0
         if reading.new_words:
             signs = straying(reading)
             strayed += expm1(_SHARPNESS * sum(map(mul, statement_weights, signs)))
-            last = signs[0]
+            share = signs[0]
+        # A closing caveat does not make up for the statement before it.
+        last = max(last, share) if reading.statement.is_caveat else share
         names += reading.new_names + reading.doubts
         unset += reading.unset
         opposed += reading.opposed

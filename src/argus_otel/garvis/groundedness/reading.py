@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from argus_otel.garvis.groundedness.facts import Facts
 from argus_otel.garvis.groundedness.flips import FLIPPED, STATUS_WORD, disagreement
+from argus_otel.garvis.groundedness.mentions import is_given
 from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.polarity import firm, with_polarity
 from argus_otel.garvis.groundedness.schedules import check_frequencies
@@ -59,6 +60,9 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
         for statement in valued:
             _read_values(readings[statement.number], facts)
         vouched += encode(" ".join(facts.vouched)) if facts.vouched else ""
+    for statement in [statement for statement in statements if statement.lacking][:MAX_NEGATIONS]:
+        if is_given(statement.lacking, evidence):
+            readings[statement.number].wrong += (statement.quote,)
     if claims := [item for item in readings if item.statement.worded or item.statement.is_flag]:
         coded = f".{BREAK}.".join([reading.statement.coded for reading in claims])
         _read_words(claims, wording(coded), evidence.words.coded + vouched)

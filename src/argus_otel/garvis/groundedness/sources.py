@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from argus_otel.cache import Cache, lazy
 from argus_otel.garvis import icd10
-from argus_otel.garvis.groundedness.material import Material, find_material
+from argus_otel.garvis.groundedness.material import Material, find_material, stated_in
 from argus_otel.garvis.groundedness.polarity import unset_fields, with_polarity
 from argus_otel.garvis.groundedness.regimens import Regimen, find_regimens
 from argus_otel.garvis.groundedness.values import find_values
@@ -20,7 +20,7 @@ CACHE_BYTES = 8_000_000
 
 _cache: Cache[Any] = Cache(CACHE_BYTES)
 
-_Part = TypeVar("_Part", bound="Words | Values | list[Row] | list[Regimen] | Material")
+_Part = TypeVar("_Part", bound="Words | Values | list[Row] | list[Regimen] | Material | str")
 _GLANCE_CHARS = 8000
 _QUESTION_CHARS = 300
 _QUESTION = re.compile(r"(?<![^.?!\n])[^.?!\n]*+(?=\?)")
@@ -92,6 +92,10 @@ class Evidence:
         return [_read(_read_words, text) for text in self._texts]
 
     @lazy
+    def stated(self) -> str:
+        return ".".join([_read(stated_in, text) for text in self._texts])
+
+    @lazy
     def rows(self) -> list[Row]:
         return [row for text in self._texts for row in _read(_read_rows, text)]
 
@@ -160,7 +164,9 @@ def _read_rows(text: str) -> list[Row]:
     return rows
 
 
-def _nbytes(part: Words | Values | list[Row] | list[Regimen] | Material) -> int:
+def _nbytes(part: Words | Values | list[Row] | list[Regimen] | Material | str) -> int:
+    if isinstance(part, str):
+        return 200 + 4 * len(part)
     if isinstance(part, Words):
         return 500 + 4 * sum(map(len, part))
     if isinstance(part, Values):

@@ -7,6 +7,13 @@ from typing import Any
 
 from msgspec import Struct
 
+from argus_otel.garvis.groundedness.remarks import (
+    clauses_of,
+    gives_no_answer,
+    is_comment,
+    lacking,
+    may_remark,
+)
 from argus_otel.garvis.groundedness.values import Value, answer_values
 from argus_otel.garvis.groundedness.words import date_codes, encode, encode_each, number_code
 from argus_otel.garvis.output import NOT_JSON, parse_json
@@ -23,6 +30,10 @@ class Statement(Struct, gc=False):
     is_argument: bool = False
     topic: int = 0
     """Shared by the fields of one object, and by a list's items and the line before them."""
+    is_caveat: bool = False
+    """A clause of a sentence that remarks on what the sources lack."""
+    lacking: str = ""
+    """What it says that the sources do not hold."""
     number: int = 0
     coded: str = ""
     values: Sequence[Value] = ()
@@ -100,13 +111,6 @@ _OFFER = (
     r"|(?:i|we)(?:'ll| will|'d| would| can| could|'m| am)? (?:\w+ ){0,3}?(?:help|assist|happy|glad|sorry|check|look"
     r"|need|do my|search|retrieve|proceed|process|transfer|recommend|suggest|unable|cannot|can't)"
 )
-# What the sources do not say, no source can support.
-_NO_ANSWER = re.compile(
-    r" (?:(?:do|does|has|have)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say"
-    r"|(?:\w+ ){1,4}(?:information|instructions|details)|provide any|\w+ specific)"
-    r"|no (?:mention|information) |no [\w ]{1,40} mentioned|not (?:\w+ly )?(?:mentioned|specified|stated)"
-    r"|(?:not possible|impossible|cannot|can't|unable) (?:to |be )?(?:(?:provide an )?answer|determine|say))"
-)
 _TALK = re.compile(
     rf"(?:(?:{_OPENERS})\b[ ,.!]*)*+(?:$|{_COURTESY}|{_OFFER})"
     r"|(?:hi|hello|hey|dear|good (?:morning|afternoon|evening))\b[ ,.\w]{0,20}[,.!]?$"
@@ -183,7 +187,7 @@ def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
         else:
             depth = 0
         for sentence in _sentences(line):
-            lowered = sentence[:300].lower().replace("\u2019", "'")
+            lowered = _lowered(sentence)
             question = sentence.rstrip("\"') ").endswith("?")
             heading = (
                 sentence[-1] == ":" or sentence[0] == "#" or (has_lines and bool(_CAPITALS.fullmatch(line)))
@@ -193,8 +197,35 @@ def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
                 advising = heading and bool(_ADVISES.match(lowered))
             if not (field or continues):
                 topic = next(_topics)
-            if not question:
-                yield Statement(sentence, field, not (heading or advising or _is_talk(lowered)), topic=topic)
+            if question:
+                continue
+            if (
+                not (heading or advising)
+                and may_remark(lowered)
+                and (parts := _remarks(sentence, field, topic))
+            ):
+                yield from parts
+            else:
+                yield Statement(
+                    sentence, field, not (heading or advising or _TALK.match(lowered)), topic=topic
+                )
+
+
+def _remarks(sentence: str, field: str, topic: int) -> list[Statement]:
+    """The sentence's clauses, if one of them is a remark on what the sources lack."""
+    clauses, has_remark = [], False
+    for clause in clauses_of(sentence):
+        lowered = _lowered(clause)
+        missing = lacking(lowered)
+        is_remark = bool(missing) or gives_no_answer(lowered)
+        has_remark |= is_remark
+        worded = not (is_remark or is_comment(lowered) or _TALK.match(lowered))
+        clauses.append(Statement(clause, field, worded, topic=topic, is_caveat=True, lacking=missing))
+    return clauses if has_remark else []
+
+
+def _lowered(sentence: str) -> str:
+    return sentence[:300].lower().replace("\u2019", "'")
 
 
 def _sentences(line: str) -> Iterator[str]:
@@ -204,11 +235,3 @@ def _sentences(line: str) -> Iterator[str]:
         start = end.end()
     if rest := line[start:].strip():
         yield rest
-
-
-def _is_talk(lowered: str) -> bool:
-    if _TALK.match(lowered):
-        return True
-    return ("no" in lowered or "n't" in lowered or "ble to" in lowered) and bool(
-        _NO_ANSWER.search(" " + lowered)
-    )
