@@ -72,6 +72,18 @@ def test_a_remark_hides_nothing_else_in_its_sentence(sentence):
     assert score(sentence.format("she does not have asthma"), NOTE) < 0.5
 
 
+@pytest.mark.parametrize(
+    "answer",
+    [
+        "Nothing in the chart mentions an echo.",
+        "None of the notes state her weight.",
+        "An answer cannot be given.",
+    ],
+)
+def test_a_remark_may_be_worded_in_other_ways(answer):
+    assert score(answer, NOTE) is None
+
+
 def test_a_value_inside_a_remark_is_still_checked():
     assert score("I could not find an A1c since the LDL of 69.", NOTE) < 0.5
 

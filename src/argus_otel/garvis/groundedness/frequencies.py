@@ -34,7 +34,9 @@ _COUNT = r"(?:[1-9]\d?|one|two|three|four|five|six|seven|eight|ten|twelve)"
 _TO = "(?: ?to ?| or | ?)"
 _TIME_OF_DAY = r"(?:(?:every|each) (?:morning|evening|night)|nightly|at bedtime|q ?(?:am|pm|hs))"
 _FREQUENCY = re.compile(
-    r"(?:(?<![a-z\d.])|(?=/))(?:"
+    # The look-ahead is only for speed.
+    r"(?:(?<![a-z\d.])|(?=/))(?=[\d/q]|[bt].?i|bd|td|a[mt ]|da|e[aiv]|f[io]|in |mo|ni|on|per|s[ei]|t[ehw]|we)"
+    r"(?:"
     rf"(?P<fixed>{'|'.join(map(re.escape, _FIXED))})"
     r"|(?P<both>(?:every |each |in the )?(?:morning|q?am) and (?:every |each |in the |at )?"
     r"(?:evening|night|bedtime|q?pm|q?hs))"

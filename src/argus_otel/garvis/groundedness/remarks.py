@@ -2,10 +2,10 @@
 
 import re
 
-_SOURCE = (
-    r"(?:context|chart|record|note|document|documentation|passage|text|source|summary|report|file|data|information"
-    r"|results|labs|transcript|letter|excerpt|material)s?"
-)
+from argus_otel.garvis.groundedness.lexicon import word_list
+
+_SOURCES = word_list("sources")
+_SOURCE = f"(?:{'|'.join(_SOURCES)})s?"
 _THE_SOURCE = rf"(?:\w+ ){{0,3}}{_SOURCE}\b"
 _IN_SOURCE = rf"(?:anywhere )?(?:(?:in|within|from|among) {_THE_SOURCE}|on (?:file|record))"
 _NOT = r"(?: not|n't) (?:\w+ly )?"
@@ -21,7 +21,7 @@ _LACKS = re.compile(
         [
             rf"\b{_SOURCE}(?: \w+){{0,2}} (?:(?:do|does|did){_NOT}(?:appear to |seem to )?"
             r"(?:include|contain|list|mention|document|record|have|give|provide)"
-            rf"|(?:has|have|contains?|includes?|lists?) no|lacks?|(?:is|are) silent (?:on|about)) {_WHAT}\W*$",
+            rf"|(?:has|have|contains?|includes?|lists?) no|lacks?) {_WHAT}\W*$",
             rf"\b(?:i|we)(?:(?: do| did| could| can| ca|'m| am| was| were){_NOT}(?:able to )?| cannot "
             r"|(?:'m| am| was| were) unable to )(?:find|see|locate) "
             rf"{_WHAT}(?: {_WRITTEN}.*)?\W*$",
@@ -30,21 +30,19 @@ _LACKS = re.compile(
             rf"(?:^|there (?:is|are|was|were) |there's )no {_WHAT}(?:{_IS}| appears?)? {_WRITTEN}",
             rf"^no ([^;:]{{0,60}}(?:result|value|data)s?){_IS} (?:available|provided|found)",
             rf"^{_WHAT} (?:(?:is|are|was|were|has|have|does|do){_NOT}(?:been |appear )?{_WRITTEN}"
-            rf"|(?:is|are) (?:missing|absent) {_IN_SOURCE})",
+            rf"|(?:is|are) missing {_IN_SOURCE})",
         ]
     )
 )
 _NO_ANSWER = re.compile(
     r" (?:(?:do|does|has|have)(?: not|n't) (?:\w+ly )?(?:mention|specify|explain|say"
     r"|(?:\w+ ){1,4}(?:information|instructions|details)|provide any|\w+ specific)"
-    r"|no (?:mention|information) |no [\w ]{1,40} mentioned|not (?:\w+ly )?(?:mentioned|specified|stated)"
-    r"|(?:not possible|impossible|cannot|can't|unable) (?:to |be )?(?:(?:provide an )?answer|determine|say))"
+    rf"|(?:none of|nothing in|no) {_THE_SOURCE} (?:\w+ly )?(?:mention|state|say|specif|indicate)"
+    r"|answer can(?:not|'t) be |no (?:\w+ )?(?:mention|information) "
+    r"|no [\w ]{1,40} mentioned|not (?:\w+ly )?(?:mentioned|specified|stated)"
+    r"|(?:not possible|impossible|cannot|can't|unable) (?:to |be )?(?:(?:provide an? (?:\w+ )?)?answer|determine|say))"
 )
-_DENIAL = re.compile(r"not?\b|n't|ble to|lack|silent|missing|absent")
-_CUE = re.compile(
-    rf"{_SOURCE}|list|mention|find|found|see|locate|result|value|specif|explain|say|instructions|details|provide"
-    "|stated|answer|determine"
-)
+_CUES = (*_SOURCES, *word_list("remark_cues"))
 _NEW_CLAUSE = re.compile(
     r"(?:;| ?\u2014|,? (?:but|although|though|however|while|whereas|because)\b,?|, (?:and|only)|,(?= so )) "
     r"|(?:,| and) (?=(?:no|there|I|he|she|it|they)\b|(?:\w+ ){1,3}(?:is|was|does) )"
@@ -55,7 +53,10 @@ _COMMENT = re.compile(rf"(?!.*\d)(?:so |.*{_SOURCE} +(?:\w+ )?(?:discuss|describ
 
 def may_remark(lowered: str) -> bool:
     """A quick test that most sentences fail."""
-    return bool(_DENIAL.search(lowered) and _CUE.search(lowered))
+    denies = "not " in lowered or "no " in lowered or "n't" in lowered or "ble to" in lowered
+    if denies or "lack" in lowered or "missing" in lowered or lowered.startswith("no"):
+        return any(cue in lowered for cue in _CUES)
+    return False
 
 
 def gives_no_answer(lowered: str) -> bool:

@@ -1,6 +1,5 @@
 """A frequency that the sources do not give for its drug: "apixaban once daily" for "apixaban 5 mg BID"."""
 
-import re
 from bisect import bisect
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
@@ -13,8 +12,9 @@ from argus_otel.garvis.groundedness.statements import Statement
 from argus_otel.garvis.groundedness.values import Value
 from argus_otel.garvis.groundedness.words import encode, number_code, unmarked
 
-_CUE = re.compile(f"[{unmarked(encode(' '.join(word_list('frequency_cues'))))}]")
-_MILLIGRAM = encode("mg")
+_CUES = set(unmarked(encode(" ".join(word_list("frequency_cues")))))
+_DOSES = encode("mg mcg units")
+_COUNT_OR_DRUG = "+" + encode("times x every q ml meq")
 _MAX_VALUES = 200  # a statement's values are gone through once for each of its frequencies
 
 
@@ -25,9 +25,10 @@ def check_frequencies(
 
     Its numbers leave the statement's values: the 12 of "every 12 hours" needs no source but "BID".
     """
+    if not _may_have_one(statements, evidence):
+        return
     for statement, start, end, said in _regimens_of(statements):
-        is_loose = said.frequency.is_bare and not said.is_drug  # "open daily"
-        if (is_loose and _MILLIGRAM not in evidence.words.coded) or len(statement.values) > _MAX_VALUES:
+        if len(statement.values) > _MAX_VALUES:
             continue
         given = _given_for(said, evidence.regimens)
         total = _daily_total(said, given, statement.values)
@@ -41,11 +42,24 @@ def check_frequencies(
             yield statement, statement.text[start:end], is_right
 
 
+def _may_have_one(statements: Sequence[Statement], evidence: Evidence) -> bool:
+    """Most answers have no frequency, or one like "open daily", with no count and no drug in sight."""
+    coded = "".join([statement.coded for statement in statements])
+    if not (cues := [cue for cue in _CUES if cue in coded]):
+        return False
+    cued = [item for item in statements for cue in cues if cue in item.coded]
+    if not any(map(coded.__contains__, _DOSES)) and not (
+        cued[0].worded and _DOSES[0] in evidence.words.coded
+    ):
+        # "Once" has no code of its own.
+        cued = [
+            item for item in cued if "once" in item.text or any(map(item.coded.__contains__, _COUNT_OR_DRUG))
+        ]
+    return any(next(find_frequencies(text), None) for text in {item.text for item in cued})
+
+
 def _regimens_of(statements: Sequence[Statement]) -> Iterator[tuple[Statement, int, int, Regimen]]:
     """Read from the statements joined, since a drug and its frequency may be two fields or two bullets."""
-    cued = [statement for statement in statements if _CUE.search(statement.coded)]
-    if not any(next(find_frequencies(statement.text), None) for statement in cued):
-        return
     leads = [
         (" ; " if before.topic == item.topic else " } ") + (f"{item.field[-40:]}: " if item.field else "")
         for before, item in pairwise([statements[0], *statements])

@@ -213,15 +213,17 @@ def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
 
 def _remarks(sentence: str, field: str, topic: int) -> list[Statement]:
     """The sentence's clauses, if one of them is a remark on what the sources lack."""
-    clauses, has_remark = [], False
-    for clause in clauses_of(sentence):
-        lowered = _lowered(clause)
-        missing = lacking(lowered)
-        is_remark = bool(missing) or gives_no_answer(lowered)
-        has_remark |= is_remark
-        worded = not (is_remark or is_comment(lowered) or _TALK.match(lowered))
-        clauses.append(Statement(clause, field, worded, topic=topic, is_caveat=True, lacking=missing))
-    return clauses if has_remark else []
+    clauses = [Statement(clause, field, topic=topic, is_caveat=True) for clause in clauses_of(sentence)]
+    for clause in clauses:
+        if may_remark(lowered := _lowered(clause.text)):
+            clause.lacking = lacking(lowered)
+            clause.worded = not (clause.lacking or gives_no_answer(lowered))
+    if all(clause.worded for clause in clauses):
+        return []
+    for clause in clauses:
+        lowered = _lowered(clause.text)
+        clause.worded &= not (is_comment(lowered) or _TALK.match(lowered))
+    return clauses
 
 
 def _lowered(sentence: str) -> str:
