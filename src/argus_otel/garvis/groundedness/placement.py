@@ -58,9 +58,14 @@ class Placement:
         if value.number and (unit := after[:1]):
             if unit in doses.UNITS and doses.is_misplaced(code + unit, before, after[1:], self._source):
                 return True
+            period = after[1:2]
+            if unit in labels.VISITS and period and period in labels.SPANS:
+                return labels.has_other_period(code + unit, period, self._source)
             # Beside a date, it may be counted from there.
             if unit in labels.COUNTED and not _MONTH.search(statement.coded):
                 return labels.counts_otherwise(code, unit, self._source)
+        if value.number and statement.worded and not statement.field and self._is_anothers(code, statement):
+            return True
         for named in statement.ids() if "#" in before[-4:] else ():  # "paid on claim 4471 was"
             before = before.removesuffix(named)
         roles_only = statement.is_argument or value.kind == "date"
@@ -68,6 +73,11 @@ class Placement:
         if not label or not (code := self._as_in_source(codes)):
             return False
         return labels.is_labelled_otherwise(code, label, before + after, self._source)
+
+    def _is_anothers(self, code: str, statement: Statement) -> bool:
+        source = self._source
+        follows_label = f":{code}" in source or f";{code}" in source
+        return follows_label and labels.is_another_lines(code, statement.coded, source)
 
     def _as_in_source(self, codes: list[str]) -> str:
         """Empty where the sources spell the value in several ways, or in one that is not foreseen."""

@@ -78,7 +78,8 @@ def opening_of(subject: str, source: str) -> str:
         if lead.rstrip("#@+").endswith(":"):
             opening = _KEY.search(source, max(0, end - _REACH), source.rfind(":", 0, end) + 1)[0]  # type: ignore[index]
         elif prefix:
-            opening = prefix if len(prefix) > 1 else lead
+            # Ids of one kind may have several prefixes: "claim A-101", "claim B-202".
+            opening = prefix if len(prefix) > 1 and source.count(prefix) > 1 else lead
         else:
             continue
         if opening and source.count(opening) > 1:

@@ -59,7 +59,8 @@ class Subjects:
                 by_opening.setdefault(opening, []).append(subject)
         if not by_opening or _COMPARES.search(f" {statement.text.lower()}"):
             return []
-        if not statement.field and statement.ids() and statement.coded in self._evidence.words.coded:
+        names_several = len(statement.values) > 1 or statement.ids()
+        if not statement.field and names_several and statement.coded in self._evidence.words.coded:
             return []  # a quotation, in which several records may stand
         own = []
         for opening, alike in by_opening.items():
