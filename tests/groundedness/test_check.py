@@ -88,6 +88,8 @@ def test_most_answers_that_add_something_miss_the_line():
         ("It opened in 1974.", "It opened in the 1970s.", "It opened in the 1980s."),
         ("The claim was denied.", "The denied claim was not paid.", "The claim was paid."),
         ("No fever, and a rash was not seen.", "There was no rash.", "There was a rash."),
+        ('{"copay": 0}', "There is no copay.", "There is a copay."),
+        ("Telehealth: $0\nSpecialist: $55", "Telehealth is $0.", "Telehealth is $55."),
         ("The refund is $120.", "The refund is -$120.", "The refund is -$130."),
     ],
 )

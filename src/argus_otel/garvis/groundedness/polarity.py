@@ -2,6 +2,7 @@
 
 import re
 
+from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.words import MONTHS, WORD, encode, opposite, unmarked
 
 _CUE = re.compile("[Nn~0?]")
@@ -16,9 +17,11 @@ _ITEM_END = re.compile("[,&|]")
 _ITEM = re.compile(f"[^,&|{WORD[1:-1]}]*+({WORD}?)([^,&|]*+)(.*)")
 _UNSET = re.compile(f":(?<=({WORD}):)[Nn0](?:[.;,]|$)")
 _STOP = encode("stop")
-_STOPPED = re.compile(f"[{encode('stop hold')}]:?\\+(.)")
+_HOLD = encode("hold")
+_STOPPED = re.compile(f"[{_STOP}{_HOLD}]:?\\+(.)")
 _NOUGHT = encode("0")[-1]
 _ZERO = re.compile(f"(?::(?<!#.:)|(?<={encode('paid')})){encode('0')}(?=[.;,]|$)")
+_AMOUNTS = encode(" ".join([*word_list("roles"), "charge cost fee refill bag count"]))
 _UNSURE = re.compile("<[^>]*>?|^[^<>]*>")  # an excerpt may have one bracket of the two
 
 
@@ -27,10 +30,11 @@ def with_polarity(coded: str) -> str:
 
     Words that may or may not be negated, or that stand in a condition, are put between `<` and `>`.
     """
-    if "+" in coded:  # a drug that was stopped is neither taken nor never taken
-        coded = _STOPPED.sub(_STOP + r"<\1>", coded).replace("+", "")
-    if _NOUGHT in coded:  # "paid: 0" is "not paid"
-        coded = _ZERO.sub(":N", coded)
+    if _STOP in coded or _HOLD in coded:  # a drug that was stopped is neither taken nor never taken
+        coded = _STOPPED.sub(_STOP + r"<\1>", coded)
+    coded = coded.replace("+", "")
+    if _NOUGHT in coded:  # "paid: 0" is "not paid", but "telehealth: $0" says nothing against telehealth
+        coded = _ZERO.sub(lambda zero: ":N" if zero.string[zero.start() - 1] in _AMOUNTS else ":0", coded)
     coded = coded.replace("#", "").replace("@", "")
     if not _CUE.search(coded):
         return coded

@@ -52,14 +52,15 @@ _MARKS = {
     for mark, spellings in {
         ".": ". ! } \\n \\r \u3002",
         "?.": "?",
-        ";": "; ( | \u2014 but however although though because while whereas which except",
+        ";": "; ( | \u2014 but however although though because while whereas which",
+        "~;": "except",
         ",": ",",
         ":": ": =",
         "&": "and",
         "|": "or nor",
         "N": "not never cannot unable unavailable absent missing false",
         "n": "no non none neither without denies denying lack lacks lacking lacked",
-        "~": "if unless whether",
+        "~": "if unless whether avoid avoiding",
         ";~": "when until once rather instead",
         "0": "null unknown",
         "": "\\t",
@@ -86,8 +87,10 @@ def encode_each(texts: list[str]) -> list[str]:
 
 def _encode(text: str) -> str:
     raw = text.encode(errors="replace")
-    raw = _IDIOM.sub(b"denies", raw)  # a patient denies a symptom; a payer's denial is a fact
+    if " denied" in text:  # a patient denies a symptom; a payer's denial is a fact
+        raw = _IDIOM.sub(b"denies", raw)
     raw = raw.replace(b"egative for", b"o").replace(b"ruled out", b"absent")
+    raw = raw.replace(b" at no c", b" , no c")  # "covered at no cost" does not put "covered" in doubt
     if '"' in text:
         raw = raw.replace(b', "', b" ; ").replace(b',"', b" ; ").replace(b'"', b" ")
     if "{" in text and "':" in text:
