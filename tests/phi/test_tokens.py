@@ -100,7 +100,9 @@ def test_a_stream_holds_back_only_what_may_be_a_token():
     ]
 
 
-@given(st.integers(1, 40), st.sampled_from(["Call {}.", '{{"to": "{}"}}', "[{}, 2]", "{}"]))
+@given(
+    st.integers(1, 40), st.sampled_from(["Call {}.", '{{"to": "{}"}}', "[{}, 2]", "{}", "_{}_", "PATIENT_{}"])
+)
 def test_a_token_that_lost_its_brackets_is_restored(size, form):
     text, table = '{"mrn": 998877, "patient_name": "Ada Quill"}', Pseudonyms(b"key")
     for token, value in zip(
@@ -109,6 +111,7 @@ def test_a_token_that_lost_its_brackets_is_restored(size, form):
         answer, stream = form.format(token[1:-1]), table.stream()
         streamed = "".join(stream.feed(answer[at : at + size]) for at in range(0, len(answer), size))
         assert streamed + stream.flush() == table.restore(answer) == form.format(value)
+        assert not find_phi(f"MRN: {answer}")
 
 
 def test_another_tables_token_is_left():

@@ -25,7 +25,9 @@ MAX_RUN_VALUES = 2000
 
 _NOTHING_KNOWN = KnownValues()
 _NO_MEMORY = Memory(_NOTHING_KNOWN, None, ())
-_DIGEST = re.compile(r"_(?:TOKEN|token)\\*_([0-9A-Fa-f]{12,16})")  # even if a model has altered the token
+_DIGEST = re.compile(
+    r"(?:TOKEN[ \\_]+|_token\\*_)([0-9A-Fa-f]{6,16})"
+)  # even if a model has altered the token
 
 
 class Check(Struct, frozen=True):

@@ -6,20 +6,18 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 
-from argus_otel.phi.finding import KIND, TOKEN, Finding, cut
+from argus_otel.phi.finding import ANY_TOKEN, TOKEN, Finding, cut
 
 _ENTRY_BYTES = 200  # two str headers and a dict slot
 
-# Models often drop the brackets, above all in a tool's arguments.
-_TOKEN = re.compile(rf"{TOKEN.pattern}|(?<![A-Z0-9_]){KIND}_TOKEN_[0-9A-F]{{16}}")
 # A bare JSON number becomes a quoted token and a tab. Parsers skip the tab; restoring knows the number by it.
-_TOKEN_OR_NUMBER = re.compile(rf'\\{{0,15}}"{TOKEN.pattern}\\{{0,15}}"(?:\t|\\{{1,8}}t)|{_TOKEN.pattern}')
+_TOKEN_OR_NUMBER = re.compile(rf'\\{{0,15}}"{TOKEN.pattern}\\{{0,15}}"(?:\t|\\{{1,8}}t)|{ANY_TOKEN.pattern}')
 _UNFINISHED = r"\[(?:[A-Z][A-Z0-9_]{0,54})?"
 _UNFINISHED_TOKEN = re.compile(rf"{_UNFINISHED}\Z")
 _UNFINISHED_NUMBER = re.compile(
     rf'(?:\\*"(?:{_UNFINISHED}|{TOKEN.pattern}\\*(?:"\\*)?)?|\\+|{_UNFINISHED})\Z'
 )
-_LAST_WORD = re.compile(r"(?<![A-Z0-9_])[A-Z][A-Z0-9_]{0,54}\Z")
+_LAST_WORDS = re.compile(r"(?<![A-Z0-9])(?=([A-Z][A-Z0-9_]{0,54})\Z)")
 _LONGEST = 100
 
 
@@ -95,22 +93,22 @@ class Pseudonyms:
         start = max(0, len(text) - _LONGEST)
         if found := (_UNFINISHED_NUMBER if self._has_numbers else _UNFINISHED_TOKEN).search(text, start):
             return found.start()
-        word = _LAST_WORD.search(text, start)
-        if word and any(word[0].startswith(opening[: len(word[0])]) for opening in self._openings):
-            return word.start()
+        for words in _LAST_WORDS.finditer(text, start):
+            if any(words[1].startswith(opening[: len(words[1])]) for opening in self._openings):
+                return words.start()
         return len(text)
 
     def _restore(self, text: str, in_json: bool, written: "_Written") -> str:
-        pieces, done = [], 0
-        for match in (_TOKEN_OR_NUMBER if self._has_numbers else _TOKEN).finditer(text):
-            if match[0] not in self._values:
-                match = _TOKEN.search(text, match.start()) or match
+        pieces, done, position = [], 0, 0
+        pattern = _TOKEN_OR_NUMBER if self._has_numbers else ANY_TOKEN
+        while match := pattern.search(text, position):
+            token = f"[{match[0]}]" if match[0][0].isalpha() else match[0]
+            if (value := self._values.get(token)) is None:
+                position = match.start() + 1  # ours may lie within it, as in PATIENT_NAME_TOKEN_...
+                continue
             pieces.append(written.add(text[done : match.start()]))
-            token, done = f"[{match[0]}]" if match[0][0].isalpha() else match[0], match.end()
-            value = self._values.get(token)
-            if value is None:
-                value = match[0]
-            elif in_json:
+            done = position = match.end()
+            if in_json:
                 value = json.dumps(self._unescaped.get(token, value), ensure_ascii=False)[1:-1]
             elif not written.is_json:
                 value = self._unescaped.get(token, value)
