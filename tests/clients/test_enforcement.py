@@ -217,10 +217,37 @@ def test_a_value_stays_known_for_the_rest_of_its_run_alone(argus, provider, clie
 def test_a_run_of_ever_new_patients_keeps_the_latest(argus, provider, client):
     capture = argus()
     with workflow("batch"):
-        chat(client, " ".join(f"MRN {number}." for number in range(7740000, 7743000)))
-        for prompt in ("Row 7741902", "MRN 8850123", "Row 8850123", "Row 7741902"):
+        chat(client, " ".join(f"MRN {number}." for number in range(7740000, 7741000)))
+        for prompt in ("Row 7740902", "MRN 8850123 or 7740001", "Row 8850123", "Row 7740001", "Row 7740902"):
             chat(client, prompt)
-    assert [call.attributes["argus.phi.clean"] for call in capture.calls[1:]] == [False, False, False, True]
+    assert [call.attributes["argus.phi.clean"] for call in capture.calls[1:]] == [False] * 4 + [True]
+
+
+def test_only_unmistakable_values_pass_to_later_steps_of_the_same_case(argus, provider, client):
+    capture = argus()
+    with workflow("batch"):
+        chat(client, "Patient Ann White, MRN 7741902, ZIP 99213, seen 01/05/2025, and her son Tom Wilson.")
+        chat(client, "White cells in Wilson disease, billed as 99213 under the policy of 01/05/2025")
+        with workflow("claim", tenant="south"):
+            chat(client, "Row 7741902")
+        chat(client, "Row 7741902")
+    assert [call.attributes["argus.phi.clean"] for call in capture.calls] == [False, True, True, False]
+
+
+def test_a_long_run_does_not_crowd_other_conversations_out_of_the_vault(argus, provider, client, monkeypatch):
+    monkeypatch.setattr("argus_otel.phi.vault.MAX_BYTES", 100_000)
+    argus(phi_mode="tokenize")
+
+    def ask(reply_id, prompt, **options):
+        provider.reply(Reply({"id": reply_id, "status": "completed", "output": []}))
+        client.responses.create(model="gpt-4o", input=prompt, **options)
+
+    ask("first", "MRN 7741902")
+    with workflow("batch"):
+        for number in range(40):
+            ask(f"row{number}", f"MRN {8850100 + number}")
+    ask("last", "Row 7741902", previous_response_id="first")
+    assert b"7741902" not in provider.requests[-1].body
 
 
 def test_signed_reasoning_goes_back_as_it_came(argus, provider):
@@ -296,7 +323,7 @@ def test_a_tool_keeps_its_names_beside_a_patient_of_that_name(argus, provider, c
     messages = [{"role": "system", "content": "Call get-wells_score."}, *user("Hello") * turns]
     client.chat.completions.create(model="gpt-4o", messages=messages, **declared)
     provider.reply(chat_reply(None, [("get-wells_score", {"wells_total": 3})]))
-    messages += user("Patient Tom Wells, MRN 7741902. See wells_notes.txt. Is Wells at risk?")
+    messages += user('Patient Tom Wells, MRN 7741902. See wells_notes.txt. Is "Wells" at risk?')
     client.chat.completions.create(model="gpt-4o", messages=messages, **declared)
 
     sent = provider.requests[1].json
@@ -307,9 +334,10 @@ def test_a_tool_keeps_its_names_beside_a_patient_of_that_name(argus, provider, c
     assert (attributes["argus.garvis.safety"], attributes["argus.garvis.accuracy"]) == (1, 1)
 
 
-def test_a_tool_that_is_named_after_a_patient_is_tokenized(argus, provider, client):
+@pytest.mark.parametrize("name", ["chart_of_maribel_okonkwo", "okonkwo_chart"])
+def test_a_tool_that_is_named_after_a_patient_is_tokenized(argus, provider, client, name):
     argus(phi_mode="tokenize")
-    chat(client, tools=[{"type": "function", "function": {"name": "chart_of_maribel_okonkwo"}}])
+    chat(client, tools=[{"type": "function", "function": {"name": name}}])
     assert b"okonkwo" not in provider.requests[0].body
 
 

@@ -110,6 +110,7 @@ def test_clean_text_has_no_finding(text):
         ("A 61-year-old male Gleason 7; pt Foley out.", "low"),
         ("Patient: Mallory Weiss", "high"),
         ("Patient: Gleason", "high"),
+        ("Patient Clark has asthma.", "high"),
         ("Mallory Weiss is a 54-year-old with asthma.", "high"),
         ("I liked how patient Derek was.", "low"),
         ("Poor management, but a waiter named Derek helped us.", "low"),

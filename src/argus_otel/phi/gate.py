@@ -21,10 +21,9 @@ from argus_otel.wire.format import JSON
 
 MAX_PLACES = 20
 """How many locations a span, an audit event or an error names."""
-MAX_RUN_VALUES = 2000
+MAX_RUN_VALUES = 500
 
 _NOTHING_KNOWN = KnownValues()
-_NO_MEMORY = Memory(_NOTHING_KNOWN, None, ())
 _DIGEST = re.compile(
     r"(?:TOKEN[ \\_]+|_token\\*_)([0-9A-Fa-f]{6,16})"
 )  # even if a model has altered the token
@@ -108,18 +107,19 @@ class Passage:
     ) -> Check:
         """`in_run` are the values that earlier requests of the run held."""
         try:
-            earlier = self.recall(continues) if continues else None
-            if in_run:
-                earlier = (earlier or _NO_MEMORY).knowing(in_run)
-            return self._check(body, envelope, earlier)
+            return self._check(body, envelope, self.recall(continues) if continues else None, in_run)
         except Exception as error:
             report("phi", error)
             self.tokenized = False
             return self._judge(Findings(unreadable=[Unreadable("error", "body")]), can_rewrite=False)
 
-    def _check(self, body: JSON | Unreadable, envelope: JSON, earlier: Memory | None) -> Check:
+    def _check(
+        self, body: JSON | Unreadable, envelope: JSON, earlier: Memory | None, in_run: KnownValues | None
+    ) -> Check:
         readable = not isinstance(body, Unreadable)
         screened = self._gate.screen.request(body if readable else {}, earlier, envelope)
+        if in_run:
+            self._gate.screen.look_for(screened, in_run)
         self.known, self._declared, findings = screened.known, screened.declared, screened.findings()
         if not readable:
             findings.unreadable = [body]
@@ -154,11 +154,11 @@ class Passage:
 
     def added_to(self, in_run: KnownValues | None) -> KnownValues:
         """The run's values with this request's. A run of ever new patients starts over, or it would slow down."""
-        if not in_run:
-            return self.known.copy()
-        if news := self.known.beyond(in_run):
+        if in_run is None:
+            return self.known.unmistakable()
+        if news := self.known.beyond(in_run).unmistakable():
             if len(in_run) >= MAX_RUN_VALUES:
-                return news
+                return self.known.unmistakable()
             in_run.update(news)
         return in_run
 

@@ -23,6 +23,7 @@ _OTHER_SCRIPT = r"(?=[^\W\d])[\u0370-\u1dff\u2c00-\ufeff]"  # slow to compile, a
 _CHARACTERS = sys.maxunicode + 1
 _SHORT = 16_384
 _FEW = 10  # up to here, a search for each finding's words is cheaper than splitting the text
+_SHARED = ("DATE", "ZIP", "LOCATION")  # by many people
 _NO_NAME_ALONE = lexicon.TITLES.union(ascii_lowercase)
 
 _Entry = tuple[Confidence, str]
@@ -77,6 +78,16 @@ class KnownValues:
     def beyond(self, other: "KnownValues") -> "KnownValues":
         """The values that `other` lacks, or is less sure of."""
         return self._part(self._surer_than(other))
+
+    def unmistakable(self) -> "KnownValues":
+        """The values that mean the same patient in a text about something else."""
+        return self._part(
+            {
+                value: (confidence, kind)
+                for value, (confidence, kind) in self._values.items()
+                if confidence == "high" and kind not in _SHARED and not lexicon.has_other_sense(value)
+            }
+        )
 
     def may_be_in(self, index: str) -> bool:
         """False only when `find` would find nothing in the text that gave this `word_index`."""

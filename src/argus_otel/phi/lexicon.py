@@ -40,6 +40,14 @@ EVERYDAY = WordList("everyday")
 DICTIONARY = WordList("dictionary")
 """English, medical and drug vocabulary, with no proper names."""
 SURNAMES = WordList("surnames")
+PROPER_NOUNS = WordList("proper_nouns")
+"""Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
+# Scales and devices that are called by one name. People have these names too.
+SINGLE_EPONYMS = terms("""
+    aldrete apgar ballard barthel beck berg bishop braden breslow bruce caprini centor charlson clark duke
+    epworth fitzpatrick foley framingham glasgow gleason hamilton hickman holter hoyer karnofsky katz killip
+    lansky lawton mallampati morse norton padua penrose rankin ranson tanner tinetti wells
+""")
 
 FUNCTION_WORDS = terms("""
     a about above after again against all also am an and any are as at be because been before being below
@@ -59,3 +67,8 @@ NOT_A_NAME_PART = (
     | terms("jr sr ii iii iv md rn np pa phd baby boy girl patient test unknown mrn dob ssn")
 )
 OPENS_CLAUSE = re.compile(r" (?:i|you|he|she|it|we|they|the|this|that|there|be|not|need|have|\d+)\b")
+
+
+def has_other_sense(name: str) -> bool:
+    """Of a name in lower case: "white", "wilson" and "foley" are more often said of something else."""
+    return name.isalpha() and (name in SINGLE_EPONYMS or name in EVERYDAY or name in PROPER_NOUNS)

@@ -21,7 +21,7 @@ from argus_otel.phi.vault import Memory
 from argus_otel.phi.view import View
 from argus_otel.wire.codec import encode
 from argus_otel.wire.exchange import Answer
-from argus_otel.wire.fields import Field, Item, Unreadable, fields, items, schemas, speaker_of, step
+from argus_otel.wire.fields import SCHEMAS, Field, Item, Unreadable, fields, items, speaker_of, step
 from argus_otel.wire.format import JSON
 
 TEXT_CACHE_BYTES = 2_000_000
@@ -138,7 +138,9 @@ class Screen:
         history, rest = items(body)
         rest += [(envelope, name, name) for name in envelope]
         asked = earlier.asked if earlier else ()
-        screened = Screened(history + rest, asked, Declared(schemas(body)))
+        screened = Screened(
+            history + rest, asked, Declared([body[name] for name in SCHEMAS.intersection(body)])
+        )
         if len(history) > _ONE_QUESTION:
             self._resume(screened, history, asked)
         if earlier or screened.progress.count < len(screened.parts):
@@ -188,7 +190,7 @@ class Screen:
             texts = [self._revisit(screened, text, news) for text in texts]
         for text, words, view in scanned:
             if known:  # with the text's own values, so this also finds their repeats
-                text.findings = self._with_known(view or View(words), text.findings, known, screened.declared)
+                text.findings = self._with_known(screened, text, view or View(words), known)
             texts.append(text)
         screened.progress = _Progress(count, known, texts, unreadable, size)
 
@@ -197,14 +199,24 @@ class Screen:
             text.index = word_index(screened.field(text).text)
         if not news.may_be_in(text.index):
             return text
-        findings = self._with_known(View(screened.field(text).text), text.findings, news, screened.declared)
-        return replace(text, findings=findings)
+        return replace(text, findings=self._with_known(screened, text, View(screened.field(text).text), news))
 
-    def _with_known(
-        self, view: View, findings: list[Finding], known: KnownValues, declared: Declared
-    ) -> list[Finding]:
-        more = self._detector.with_known(view, findings, known)
-        return findings if more is findings else outside_names(view.source, more, declared)
+    def _with_known(self, screened: Screened, text: _Text, view: View, known: KnownValues) -> list[Finding]:
+        more = self._detector.with_known(view, text.findings, known)
+        if more is text.findings:
+            return more
+        return outside_names(view.source, more, screened.declared, screened.parts[text.item][2] in SCHEMAS)
+
+    def look_for(self, screened: Screened, values: KnownValues) -> None:
+        """Other requests' values. Only those that turn up become this one's."""
+        progress = screened.progress
+        if not (news := values.beyond(progress.known) if progress.known else values):
+            return
+        texts, known = [self._revisit(screened, text, news) for text in progress.texts], progress.known.copy()
+        for before, text in zip(progress.texts, texts, strict=True):
+            if text.findings != before.findings:
+                known.learn(screened.field(text).text, text.findings)
+        screened.progress = replace(progress, known=known, texts=texts)
 
     def answer(self, answer: Answer, known: KnownValues, declared: Container[str]) -> Findings:
         parts = {"text": answer.text, "other": answer.other_text}

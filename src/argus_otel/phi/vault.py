@@ -24,12 +24,6 @@ class Memory(NamedTuple):
     asked: tuple[Label, ...]
     """What the answer asked the user for."""
 
-    def knowing(self, more: KnownValues) -> "Memory":
-        if self.known:
-            more = more.copy()
-            more.update(self.known)
-        return self._replace(known=more)
-
     @property
     def nbytes(self) -> int:
         return (len(self.known) + 2) * _VALUE_BYTES + (self.pseudonyms.nbytes if self.pseudonyms else 0)

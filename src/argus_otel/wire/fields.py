@@ -29,11 +29,11 @@ _TURNS = frozenset(
 _PROSE = _TURNS.union("text arguments output result refusal thinking data inputText texts".split())
 # JSON whose keys are the user's own. It is read as one text, so that `"mrn": 998877` is recognised.
 _USER_JSON = frozenset("args arguments json result metadata requestMetadata labels variables".split())
-_SCHEMAS = frozenset(
+SCHEMAS = frozenset(
     """tools functions toolConfig tool_config tool_choice response_format text output_config output_format
     outputConfig generationConfig generation_config""".split()
 )
-_SETUP = _SCHEMAS | {"system", "systemInstruction", "system_instruction", "instructions"}
+_SETUP = SCHEMAS | {"system", "systemInstruction", "system_instruction", "instructions"}
 _TOOL_SIGNS = frozenset("arguments input args response type call_id tool_call_id toolUseId".split())
 _UNREADABLE_TYPES = {
     **dict.fromkeys(("image", "image_url", "input_image", "image_file", "computer_screenshot"), "image"),
@@ -102,15 +102,10 @@ def items(body: JSON) -> tuple[list[Item], list[Item]]:
     return setup + turns, rest
 
 
-def schemas(body: JSON) -> list[JSON]:
-    """The parts that declare tools and the answer's shape."""
-    return [value for name, value in body.items() if name in _SCHEMAS]
-
-
 def fields(holder: Holder, key: Key, name: str) -> list[Field | Unreadable]:
     """The fields of one item, located from the item down."""
     found: list[Field | Unreadable] = []
-    if name in _SCHEMAS or name in _USER_JSON or (name in ("headers", "query") and type(holder[key]) is dict):
+    if name in SCHEMAS or name in _USER_JSON or (name in ("headers", "query") and type(holder[key]) is dict):
         return [_json_field(holder, key, name, "")]
     _walk(holder, key, name, "", False, found)
     if name in _PROSE or any(type(field) is Unreadable for field in found):

@@ -2,14 +2,12 @@
 
 from itertools import chain
 
-from argus_otel.phi.lexicon import WordList, terms, word_set
+from argus_otel.phi.lexicon import terms, word_set
 
 EVERYDAY = word_set("everyday")
 GIVEN_NAMES = word_set("given_names")
 COMMON = word_set("common_names")
 """The given names and surnames that many people have."""
-PROPER_NOUNS = WordList("proper_nouns")
-"""Eponyms and other capitalised words that name no patient: "Crohn", "Escherichia", "Latin"."""
 CITIES = word_set("cities")
 """With "_" between their words, like `REGIONS`."""
 REGIONS = word_set("regions")
@@ -81,12 +79,6 @@ EPONYMS = terms("""
     plummer_vinson prader_willi pugh_a pugh_b pugh_c ramsay_hunt reed_sternberg rocky_mountain salter_harris
     sengstaken_blakemore spetzler_martin stevens_johnson sturge_weber swan_ganz tay_sachs treacher_collins
     turcotte_pugh wernicke_korsakoff wiskott_aldrich wolff_parkinson wong_baker yale_brown zollinger_ellison
-""")
-# The same in one word. People have these names too.
-SINGLE_EPONYMS = terms("""
-    aldrete apgar ballard barthel bishop braden breslow bruce caprini centor charlson clark duke epworth
-    fitzpatrick foley framingham glasgow gleason hickman holter hoyer karnofsky killip lansky mallampati morse
-    norton penrose rankin ranson tanner tinetti wells
 """)
 
 # Words that describe a place of care without naming one: "the outpatient pain clinic".

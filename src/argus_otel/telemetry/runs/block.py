@@ -152,9 +152,9 @@ class _Visit:
         outer = scope.current_scope()
         inner = scope.entered(outer, block.role, name)
         if block.case_hash or block.tenant:
-            inner = inner._replace(
-                case_hash=block.case_hash or inner.case_hash, tenant=block.tenant or inner.tenant
-            )
+            subject = block.case_hash or inner.case_hash, block.tenant or inner.tenant
+            if subject != (inner.case_hash, inner.tenant):
+                inner = inner._replace(case_hash=subject[0], tenant=subject[1], values=scope.RunValues())
         operation, name_key = _CONVENTIONS[block.role]
         attributes = {semconv.OPERATION: operation, name_key: name, **block.attributes}
         parent = trace.set_span_in_context(scope.current_span())

@@ -16,7 +16,7 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, fits, key_words
-from argus_otel.phi.lexicon import terms
+from argus_otel.phi.lexicon import SINGLE_EPONYMS, terms
 from argus_otel.phi.prose.cues import EXAMPLE, MARKUP
 from argus_otel.phi.prose.names.reader import (
     Name,
@@ -26,7 +26,6 @@ from argus_otel.phi.prose.names.reader import (
     read_unusual_name,
 )
 from argus_otel.phi.prose.names.surroundings import ends_phrase, is_eponym, names_a_thing
-from argus_otel.phi.prose.vocabulary import SINGLE_EPONYMS
 from argus_otel.phi.view import View
 
 PATIENTS = terms("patient pt member subscriber insured beneficiary guarantor claimant policyholder decedent")
@@ -53,6 +52,7 @@ _AFTER_CUE = re.compile(
 )
 _KINDS_OF_NAME = terms("first last full middle maiden given family legal preferred my his her")
 _PARTS = ("first ", "last ", "first-", "last-")
+_AS_A_THING = re.compile(r" (?:\d{1,2}\b(?![ -]?y)|(?:out|in place|removed|placed|care|catheter|score|of)\b)")
 _WORD_BEFORE = re.compile(r"[a-z][ _.-]$")
 _OTHER_MEMBER = re.compile(r"\b(?:staff|team|crew|board|faculty|cast|band|council|committee) member\W*$")
 _ADVERBS = (" how ", " very ", " super ", " extremely ")  # "I loved how patient Tom was"
@@ -193,7 +193,8 @@ def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | Non
         word = cued.name.words[0]
         is_surname = cue == "pt" and word.surname and word.distinct and not word.short  # "pt okafor"
         return CONTEXTUAL if is_surname or (cue in _RELATIONS and _is_called_so(view, start, cued)) else None
-    if not cued.labelled and view.lower[cued.name.start : cued.name.end] in SINGLE_EPONYMS:
+    is_scale = not cued.labelled and view.lower[cued.name.start : cued.name.end] in SINGLE_EPONYMS
+    if is_scale and (cue not in PATIENTS or _AS_A_THING.match(view.lower, cued.name.end)):
         return LIKELY  # "male Gleason 7", "pt Foley out"
     capitalised = cued.name.capitalised
     if cue in _SIGNERS:

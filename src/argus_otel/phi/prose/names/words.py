@@ -14,7 +14,6 @@ from argus_otel.phi.prose.vocabulary import (
     GIVEN_NAMES,
     JARGON,
     NAMED_THINGS,
-    PROPER_NOUNS,
     REGIONS,
 )
 
@@ -114,7 +113,7 @@ def _look_up(written: str) -> Word:
         surname = (common and not given) or plain in lexicon.SURNAMES
         if not (ordinary or given or surname):
             odd = len(plain) < 3 or not _VOWEL.search(plain) or plain.endswith(_MEDICAL_ENDINGS)
-            ordinary = odd or plain in PROPER_NOUNS
+            ordinary = odd or plain in lexicon.PROPER_NOUNS
     return Word(
         case=_name_case(written, text),
         given=given,
@@ -131,7 +130,7 @@ def _look_up(written: str) -> Word:
         modal=text in ("will", "may"),
         only_month=text in MONTHS and not common,
         medical=text.endswith(_MEDICAL_ENDINGS),
-        place_or_thing=given and (text in MONTHS or text in REGIONS or text in PROPER_NOUNS),
+        place_or_thing=given and (text in MONTHS or text in REGIONS or text in lexicon.PROPER_NOUNS),
         city=given and text in CITIES,
         names_thing=text in NAMED_THINGS and text not in _ALSO_SURNAMES,
     )
