@@ -110,6 +110,8 @@ def test_clean_text_has_no_finding(text):
         ("A 61-year-old male Gleason 7; pt Foley out.", "low"),
         ("Patient: Mallory Weiss", "high"),
         ("Patient: Gleason", "high"),
+        ("Plan\n10:00 Braden - recheck\n12:00 Morse - recheck patient", "low"),
+        ("Patient handout: Ronald_McDonald_House.pdf", "low"),
         ("Patient Clark has asthma.", "high"),
         ("Mallory Weiss is a 54-year-old with asthma.", "high"),
         ("I liked how patient Derek was.", "low"),

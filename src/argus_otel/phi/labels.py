@@ -83,7 +83,7 @@ _ID_LABELS = _table(
         "member, mbr, subscriber, beneficiary, insured, insurance, ins, hbn, medicare, medicaid",
     ),
     ("MEMBER_ID", SURE, "health plan, insurance plan, insurance policy, enrollee, hic, hmo, nhs"),
-    ("MEMBER_ID", SURE, "bene, desynpuf, sbscr"),
+    ("MEMBER_ID", SURE, "bene, desynpuf, sbscr, medicaid recipient"),
     (
         "CLAIM",
         SURE,
@@ -91,7 +91,7 @@ _ID_LABELS = _table(
     ),
     ("ACCOUNT", SURE, "patient account, encounter, csn, hadm, accession, guarantor"),
     ("SSN", SURE, "ss"),
-    ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical, person, donor, recipient"),
+    ("MRN", ONLY_IN_CASE, "record, rec, hospital, emr, ehr, medical"),
     ("MEMBER_ID", ONLY_IN_CASE, "plan, group, grp, health"),
     ("CLAIM", ONLY_IN_CASE, "auth, authorization, pa, referral, appeal, dcn"),
     ("ACCOUNT", ONLY_IN_CASE, "visit, fin, admission, specimen, rx, prescription, billing"),
@@ -100,6 +100,7 @@ _ID_LABELS = _table(
         ONLY_BESIDE_PATIENT,
         "case, file, ref, reference, site, subject, participant, confirmation, employee, student",
     ),
+    ("ID", ONLY_BESIDE_PATIENT, "person, donor, recipient"),
 )
 # These are sure as "account number", but software has account ids and device ids of its own.
 _NUMBER_LABELS = _table(
@@ -111,7 +112,7 @@ _NUMBER_LABELS = _table(
 )
 _NOT_LABELS = terms("""
     medicalpolicy clinicalpolicy coveragepolicy paymentpolicy reimbursementpolicy serveraddress peeraddress
-    clientaddress localaddress remoteaddress socketaddress macaddress memoryaddress maxage minage
+    clientaddress localaddress remoteaddress socketaddress macaddress memoryaddress maxage minage notabene
 """)
 _PHRASES = _NOT_LABELS.union(_LABELS, _ID_LABELS, _NUMBER_LABELS)
 _NUMBER_WORDS = terms("number numbers no num nbr nr")
@@ -145,11 +146,11 @@ _THINGS = ORGANISATIONS | terms("service product drug plan repo repository file 
 _ENDS_NAME = ("name", "names", "first", "last", "given", "family")
 _CONTACT_KINDS = terms("PHONE FAX EMAIL ADDRESS LOCATION ZIP")
 _TEMPLATE_MARKS = frozenset("{}<>[]$")
-_CODE_OR_PATH = re.compile(r"[/=]|[a-z](?:Name|Id|Type|Input|Output)$")
+_CODE_OR_PATH = re.compile(r"[/=|]|[a-z](?:Name|Id|Type|Input|Output)$")
 _DESCRIBING = FUNCTION_WORDS - terms("will may an he do to so a i s")
 _PLACEHOLDERS = terms("""
     name string str text unknown redacted required optional value object integer number patient nan null none
-    true false total the fname lname firstname lastname surname
+    true false total the fname lname firstname lastname surname nullable anonymous loading
 """)
 
 

@@ -46,7 +46,7 @@ _WRAPPERS = terms("info data details record demographics contact")
 _FHIR_KEYS = terms("resourceType reference family telecom identifier")
 _ONLY_DESCRIBING = terms("resourceType system url")
 # What an extractor, DynamoDB or a query wraps a value in. A DataFrame has the numbers of its rows there.
-_HOLDERS = terms("value Value valueString valueDate text content S N $eq $ne $in $gt $gte $lt $lte eq equals")
+_HOLDERS = terms("value Value valueString valueDate text content S N $eq $ne $in eq equals")
 _TELLING_IN_CONTEXT = terms("id name display system url").union(*_UNDER_PARENT.values())
 
 

@@ -18,8 +18,8 @@ _ASSIGNED = PATIENT_ROLES | terms(
 """Rules for prose find the other values that an equals sign labels."""
 _DICOM = terms("vr pn lo sh da ui")
 KEYWORDS = _ASSIGNED | _DICOM | terms("insert input where")
-_WHERE = re.compile(r"where\s[^=<>'(,]{0,80}+[=<>'(]")
-_CONDITIONS = ("like '", "between '", " in (", " in(", "<>")
+_WHERE = re.compile(r"where\s[^=<>'(,]{0,400}+[=<>'(]")
+_CONDITIONS = ("like '", " in (", " in(", "<>")
 _SLOT = re.compile(r"\n(?:0(?:000?|0?:00)(?![0:.,]|-00-)|A[Aa]{1,3} 0{1,4}A?[ :])")  # a time or a bed
 _ROWS = re.compile(r"\[\s*+[\[(]")
 

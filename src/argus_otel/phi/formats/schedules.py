@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from argus_otel.phi.context import PERSONAL, Candidate
+from argus_otel.phi.lexicon import SINGLE_EPONYMS
 from argus_otel.phi.prose.names.words import describe
 from argus_otel.phi.view import View
 
@@ -16,7 +17,7 @@ _SLOT = re.compile(
 )
 _OF_PATIENT = re.compile(
     r"\b(?:pt|patient|f/u|follow-?up|annual|physical|consult|post-?op|pre-?op|visit|exam|wellness|recheck|inj"
-    r"|\d\d ?[mf])\b"
+    r"|\d\d ?[mf])\b(?! (?:safety|education|experience|report|meeting))"
 )
 _NEAR = 200  # characters from one slot to the next
 
@@ -34,7 +35,9 @@ def find_in_schedules(view: View) -> Iterator[Candidate]:
 def _names(view: View, slots: list[re.Match[str]]) -> Iterator[Candidate]:
     """Agendas and lists of doses look the same, so one slot must tell of a patient, and one hold a listed name."""
     names = [slot for slot in slots if slot[1] and _may_be_name(slot)]
-    is_listed = len(names) > 1 and any([describe(slot[2].title()).listed for slot in names])
+    is_listed = len(names) > 1 and any(
+        [describe(slot[2].title()).listed and slot[2].lower() not in SINGLE_EPONYMS for slot in names]
+    )
     if is_listed and any([_OF_PATIENT.search(view.lower, *slot.span(6)) for slot in slots]):
         yield from (Candidate(*slot.span(1), "NAME", PERSONAL, "schedule") for slot in names)
 

@@ -1,4 +1,4 @@
-"""Conditions in SQL that have no equals sign: LIKE, IN, BETWEEN and <>."""
+"""Conditions in SQL that have no equals sign: LIKE, IN and <>. A range picks a cohort, not a person."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,8 @@ from argus_otel.phi.formats.assignments import key_before
 from argus_otel.phi.formats.records import find_in_record, key_of, record_under
 from argus_otel.phi.view import View
 
-_OPERATOR = re.compile(r" (?:not )?(?:i?like (?=')|between (?=')|in ?\((?=\s*+['\d])|<> ?(?='))")
-_LITERAL = re.compile(r"\s*+(?:'%?((?:[^'\n%]|''){0,200}+)%?'|(\d++))(\s*+,| and (?='))?")
+_OPERATOR = re.compile(r" (?:not )?(?:i?like (?=')|in ?\((?=\s*+['\d])|<> ?(?='))")
+_LITERAL = re.compile(r"\s*+(?:'%?((?:[^'\n%]|''){0,200}+)%?'|(\d++))(\s*+,)?")
 _INITIALS = 2  # letters: LIKE 'Mc%' names nobody
 
 

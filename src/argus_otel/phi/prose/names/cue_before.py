@@ -16,7 +16,7 @@ from argus_otel.phi.context import (
     Weight,
 )
 from argus_otel.phi.labels import PATIENT_ROLES, PROVIDER_ROLES, fits, key_words
-from argus_otel.phi.lexicon import SINGLE_EPONYMS, terms
+from argus_otel.phi.lexicon import PROPER_NOUNS, SINGLE_EPONYMS, terms
 from argus_otel.phi.prose.cues import EXAMPLE, MARKUP
 from argus_otel.phi.prose.names.reader import (
     Name,
@@ -160,6 +160,12 @@ def _is_called_so(view: View, relation: int, cued: _Cued) -> bool:
     return word.distinct or (word.given and view.shape[relation] == "a")
 
 
+def _is_disease(view: View, name: Name) -> bool:
+    """A family history has "father Parkinson's"."""
+    word = name.words[0]
+    return not (word.given or word.common) and view.lower[name.start : name.end] in PROPER_NOUNS
+
+
 def _after_greeting(view: View, cued: _Cued) -> Weight | None:
     first = cued.name.words[0]
     addressed = cued.closed or _SPOKEN_TO.match(view.lower, cued.name.end)
@@ -187,7 +193,7 @@ def _after_label(view: View, cue: str, start: int, cued: _Cued) -> Weight | None
 
 
 def _after_person(view: View, cue: str, start: int, cued: _Cued) -> Weight | None:
-    if is_eponym(view, start):
+    if is_eponym(view, start) or (cue in _RELATIONS and _is_disease(view, cued.name)):
         return None
     if not (cued.listed or cued.unlisted):
         word = cued.name.words[0]

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from argus_otel.phi.context import LIKELY, PERSONAL, SURE, Candidate
+from argus_otel.phi.context import HIGH_IN_CASE, LIKELY, PERSONAL, SURE, Candidate
 from argus_otel.phi.lexicon import terms
 from argus_otel.phi.prose.names.words import are_one_name, describe
-from argus_otel.phi.prose.vocabulary import EPONYMS, NAMED_THINGS
+from argus_otel.phi.prose.vocabulary import CITIES, EPONYMS, NAMED_THINGS
 from argus_otel.phi.view import View, Words
 
 _EXTENSIONS = terms("pdf doc docx rtf txt tif tiff jpg jpeg png dcm xml json csv xlsx html wav zip")
@@ -60,8 +60,10 @@ def find_in_paths(view: View, words: Words) -> Iterator[Candidate]:
         end = rest.end()
         pairs = pairwise(_WORD.finditer(view.text, start, end))
         if names := [(one.start(), other.end()) for one, other in pairs if _is_name(view, one, other)]:
-            yield from (Candidate(*name, "NAME", PERSONAL, "path_name") for name in names)
-            yield from (_number(view, number) for number in _NUMBER.finditer(view.text, start, end))
+            numbers = [_number(view, number) for number in _NUMBER.finditer(view.text, start, end)]
+            weight = PERSONAL if numbers else HIGH_IN_CASE  # leaflets are named after people and places too
+            yield from (Candidate(*name, "NAME", weight, "path_name") for name in names)
+            yield from numbers
 
 
 def _is_name(view: View, one: re.Match[str], other: re.Match[str]) -> bool:
@@ -72,7 +74,8 @@ def _is_name(view: View, one: re.Match[str], other: re.Match[str]) -> bool:
     if not (first.case and second.case and (first.distinct or second.distinct)):
         return False
     following = _WORD.match(view.lower, other.end() + 1)
-    if f"{one[0]}_{other[0]}".lower() in EPONYMS or (following and following[0] in NAMED_THINGS):
+    pair = f"{one[0]}_{other[0]}".lower()
+    if pair in EPONYMS or pair in CITIES or (following and following[0] in NAMED_THINGS):
         return False
     if _LABEL.match(view.lower, other.end()):
         return all([word.distinct or word.common for word in (first, second)])
