@@ -392,3 +392,11 @@ def test_a_status_code_follows_from_a_drug_or_a_history(code, note, other):
     answer = json.dumps({"icd10": code})
     assert score(answer, note) >= 0.85
     assert score(answer, other) < 0.5
+
+
+@pytest.mark.parametrize(
+    "answer", ["Chloride is normal, but potassium is 5.9.", "After the deductible you pay 20%."]
+)
+def test_a_line_that_another_clause_names_does_not_claim_the_value(answer):
+    source = "Chloride: 101\nK: 5.9\nDeductible: $500\nCoinsurance: 20%"
+    assert check_groundedness(answer, [source]).score >= 0.5

@@ -168,3 +168,20 @@ def test_a_wrong_frequency_is_quoted_and_counts_in_a_tool_call():
 
     assert order("q12h").score >= 0.85
     assert order("once_daily").unsupported == ("once_daily",)
+
+
+@pytest.mark.parametrize(
+    ("source", "answer", "is_right"),
+    [
+        ("Keppra 500 mg BID.", "Keppra 500 mg 2\u00d7 daily.", True),
+        ("Keppra 500 mg TID.", "Keppra 500 mg, three tablets a day.", True),
+        ("Keppra 500 mg, 2 tablets daily.", "Keppra 500 mg, 2 tablets twice daily.", False),
+        ("Keppra 500 mg BID.", "Keppra 500 mg once in the morning and again at night.", True),
+        ("Keppra 500 mg qAM, 500 mg qPM.", "Keppra 500 mg twice a day.", True),
+        ("Keppra 500 mg qAM.", "Keppra 500 mg twice a day.", False),
+        ("Xolair 150 mg every 4 weeks.", "Xolair 150 mg monthly.", True),
+        ("Xolair 150 mg every 3 weeks.", "Xolair 150 mg monthly.", False),
+    ],
+)
+def test_a_frequency_may_be_put_loosely(source, answer, is_right):
+    assert (score(answer, source) >= 0.5) == is_right

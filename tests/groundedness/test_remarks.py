@@ -43,6 +43,8 @@ def test_a_remark_that_the_sources_lack_what_they_hold_is_wrong(remark):
 @pytest.mark.parametrize(
     ("source", "answer"),
     [
+        ('{"allergies": [], "ldl": 90}', "No allergies are documented."),
+        ("LDL: N/A\nHeight: 170 cm", "No LDL is documented."),
         ("An A1c was ordered.", "No A1c is documented."),
         ("Goal A1c is 7.", "The chart does not include an A1c result."),
         ("She had a colonoscopy.", "I could not find the colonoscopy result."),

@@ -23,6 +23,7 @@ _YEAR = encode("year")
 _DOLLAR = encode("dollar")
 _FOLLOWING = re.compile(f"(?:{WORD}(?!:)){{0,2}}")  # "a $500 deductible"
 _LINE = re.compile(f"[.];?((?:\\+?{WORD}){{1,4}})[:;](#.)")
+_CLAUSE_END = re.compile("[,;&]")
 _NEXT_COUNT = re.compile(f"(?<={WORD}),#.*")  # in "14 days, 20 visits"
 _REACH = 14
 _LABEL = re.compile(f"(?<!#)((?:(?![{MONTHS}])\\+?{WORD}:?){{1,3}})(#.)?$")  # the number is a date's year
@@ -63,7 +64,7 @@ def _has_number(role: str, source: str) -> bool:
 
 
 def is_another_lines(value: str, statement: str, source: str) -> bool:
-    """The words before the value name one line, and the value stands only in lines that they do not name.
+    """The value's own clause names one line, and the value stands only in lines that they do not name.
 
     A line or a row is named by the words before its first number: "Urgent care: $60".
     """
@@ -73,7 +74,7 @@ def is_another_lines(value: str, statement: str, source: str) -> bool:
         if not line or set(unmarked(line[1])).issubset(statement):
             return False
         holders.append((set(unmarked(line[1])), after))
-    lead = set(statement.partition(value)[0])
+    lead = set(_CLAUSE_END.split(statement.partition(value)[0])[-1])
     lines = [line.groups() for line in islice(_LINE.finditer(f".{source}"), MAX_LINES)] if holders else []
     named = [label for label, first in lines if lead.issuperset(label) and first not in statement]
     return bool(named) and all(

@@ -11,6 +11,7 @@ _MAX_WORDS = 4
 _FEW = 3
 _UNSETTLED = frozenset("Nn0~" + unmarked(encode(" ".join(word_list("unsettled")))))
 _FILLER = frozenset(encode("level value reading measurement documented known"))
+_EMPTY = (";", encode("N/A"))  # the first is the end of a JSON field
 _ENTRY_END = re.compile("[,&:]")
 _READING = re.compile(r"\b(?:result|level|value|reading|measurement)s?\b")
 # "the reason for the denial" is not the denial, but its words may be too light to tell.
@@ -29,6 +30,8 @@ def is_given(lacking: str, evidence: Evidence) -> bool:
 def _is_given(item: str, evidence: Evidence) -> bool:
     words = [word for word in unmarked(encode(item)) if word not in _FILLER]
     if not 0 < len(words) <= _MAX_WORDS or not all(map(evidence.words.coded.__contains__, words)):
+        return False
+    if any(f"{words[-1]}:{nothing}" in evidence.stated for nothing in _EMPTY):
         return False
     found = places(words[-1], evidence.stated)
     # A finding has a number, or is short and rare. A policy or an article only speaks of the thing.

@@ -18,6 +18,8 @@ MAX_CHECKS = 400
 """How many of an answer's values and statuses are looked up in context."""
 
 _CHARS_A_CHECK = 500  # each check reads its statement again
+# "After the deductible you pay 20%" gives no deductible.
+_SETTING = re.compile(r"(?:After|Before|Unlike|Besides|Of) (?:the|your|a) [a-z]+")
 _MONTH = re.compile(f"[{MONTHS}]")
 
 
@@ -64,7 +66,10 @@ class Placement:
             # Beside a date, it may be counted from there.
             if unit in labels.COUNTED and not _MONTH.search(statement.coded):
                 return labels.counts_otherwise(code, unit, self._source)
-        if value.number and statement.worded and not statement.field and self._is_anothers(code, statement):
+        if setting := _SETTING.match(statement.text):
+            before = before.removeprefix(encode(setting[0]))
+        is_prose = statement.worded and not statement.field
+        if value.number and is_prose and self._is_anothers(code, before + code + after):
             return True
         for named in statement.ids() if "#" in before[-4:] else ():  # "paid on claim 4471 was"
             before = before.removesuffix(named)
@@ -74,10 +79,10 @@ class Placement:
             return False
         return labels.is_labelled_otherwise(code, label, before + after, self._source)
 
-    def _is_anothers(self, code: str, statement: Statement) -> bool:
+    def _is_anothers(self, code: str, coded: str) -> bool:
         source = self._source
         follows_label = f":{code}" in source or f";{code}" in source
-        return follows_label and labels.is_another_lines(code, statement.coded, source)
+        return follows_label and labels.is_another_lines(code, coded, source)
 
     def _as_in_source(self, codes: list[str]) -> str:
         """Empty where the sources spell the value in several ways, or in one that is not foreseen."""

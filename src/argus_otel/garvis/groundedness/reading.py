@@ -61,7 +61,7 @@ def read(statements: Sequence[Statement], evidence: Evidence) -> list[Reading]:
             _read_values(readings[statement.number], facts)
         vouched += encode(" ".join(facts.vouched)) if facts.vouched else ""
     for statement in [statement for statement in statements if statement.lacking][:MAX_NEGATIONS]:
-        if is_given(statement.lacking, evidence):
+        if not statement.values and is_given(statement.lacking, evidence):  # not "none since 2022"
             readings[statement.number].wrong += (statement.quote,)
     if claims := [item for item in readings if item.statement.worded or item.statement.is_flag]:
         coded = f".{BREAK}.".join([reading.statement.coded for reading in claims])

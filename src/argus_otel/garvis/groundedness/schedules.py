@@ -33,7 +33,7 @@ def check_frequencies(
         given = _given_for(said, evidence.regimens)
         total = _daily_total(said, given, statement.values)
         alike = [other for other in given if not (said.dose and other.dose) or other.dose == said.dose]
-        is_right = bool(total) or any(_agree(said, other) for other in alike)
+        is_right = bool(total) or any(_agree(said, other) for other in alike) or _is_both(said, alike)
         is_advice = not (statement.worded or statement.is_argument or said.dose)
         if is_right or (alike and not is_advice and not said.is_denied):
             statement.values = [
@@ -89,6 +89,11 @@ def _agree(said: Regimen, given: Regimen) -> bool:
     if ours.is_bare and not said.dose and ours.hours == (24,):  # what is taken twice a day is taken daily
         return min(theirs.hours) <= 24
     return ours.agrees_with(theirs)
+
+
+def _is_both(said: Regimen, given: list[Regimen]) -> bool:
+    """Twice a day, for a dose in the morning and one at night."""
+    return said.frequency.hours == (12,) and {True, False} <= {other.frequency.at_night for other in given}
 
 
 def _daily_total(said: Regimen, given: list[Regimen], values: Sequence[Value]) -> Value | None:
