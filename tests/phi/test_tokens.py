@@ -101,7 +101,8 @@ def test_a_stream_holds_back_only_what_may_be_a_token():
 
 
 @given(
-    st.integers(1, 40), st.sampled_from(["Call {}.", '{{"to": "{}"}}', "[{}, 2]", "{}", "_{}_", "PATIENT_{}"])
+    st.integers(1, 40),
+    st.sampled_from(["Call {}.", '{{"to": "{}"}}', "[{}, 2]", "{}", "_{}_", "PATIENT_{}", "{0}_{0}"]),
 )
 def test_a_token_that_lost_its_brackets_is_restored(size, form):
     text, table = '{"mrn": 998877, "patient_name": "Ada Quill"}', Pseudonyms(b"key")

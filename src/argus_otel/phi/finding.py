@@ -13,8 +13,8 @@ Confidence = Literal["high", "low"]
 
 KIND = "[A-Z][A-Z0-9_]{0,31}"
 TOKEN = re.compile(rf"\[{KIND}_TOKEN_[0-9A-F]{{16}}\]")
-ANY_TOKEN = re.compile(rf"{TOKEN.pattern}|(?<![A-Z0-9]){KIND}_TOKEN_[0-9A-F]{{16}}")
-"""Models often drop the brackets, above all in a tool's arguments."""
+ANY_TOKEN = re.compile(rf"{TOKEN.pattern}|(?<![A-Z0-9]){KIND}?_TOKEN_[0-9A-F]{{16}}")
+"""Models often drop the brackets. The kind is then lazy, since an underscore may join two tokens."""
 _START = itemgetter(0)
 
 
