@@ -5,7 +5,7 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from argus_otel.phi.finding import ANY_TOKEN
+from argus_otel.phi.finding import ANY_TOKEN, TOKEN
 from argus_otel.phi.lexicon import EVERYDAY, WordList
 
 BLANK = "\0"
@@ -40,9 +40,10 @@ def plain(text: str) -> str:
         text = escapes.sub(_decode, text)
     if not text.isascii():
         text = text.encode("ascii", _FOLD).decode()
-    if "_" in text and "_TOKEN_" in text:
-        text = _blank_tokens(text)
-    return _BLANK_TO_FILL.sub(lambda line: " " * len(line[0]), text) if "_" in text and "__" in text else text
+    if "_" not in text:
+        return text
+    text = _blank_tokens(text)
+    return _BLANK_TO_FILL.sub(lambda line: " " * len(line[0]), text) if "__" in text else text
 
 
 def unfolded(text: str) -> str:
@@ -68,7 +69,10 @@ def _escapes_in(text: str) -> re.Pattern[str] | None:
 
 
 def _blank_tokens(text: str) -> str:
-    return ANY_TOKEN.sub(lambda token: BLANK * len(token[0]), text)
+    for pattern in (TOKEN, ANY_TOKEN):  # the first is far quicker, and seldom leaves any
+        if "_TOKEN_" in text:
+            text = pattern.sub(lambda token: BLANK * len(token[0]), text)
+    return text
 
 
 def _decode(escape: re.Match[str]) -> str:
