@@ -24,9 +24,8 @@ MAX_PLACES = 20
 MAX_RUN_VALUES = 500
 
 _NOTHING_KNOWN = KnownValues()
-_DIGEST = re.compile(
-    r"(?:TOKEN[ \\_]+|_token\\*_)([0-9A-Fa-f]{6,16})"
-)  # even if a model has altered the token
+# It is found even where a model has altered the token.
+_DIGEST = re.compile(r"(?:TOKEN[ \\_]+|_token\\*_)([0-9A-Fa-f]{6,16})")
 
 
 class Check(Struct, frozen=True):
