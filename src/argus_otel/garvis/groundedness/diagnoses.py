@@ -8,12 +8,12 @@ from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness.flips import places
 from argus_otel.garvis.groundedness.lexicon import table, word_list
 from argus_otel.garvis.groundedness.sources import Evidence
-from argus_otel.garvis.groundedness.words import encode, unmarked
+from argus_otel.garvis.groundedness.words import encode, listed, unmarked
 
 _ENOUGH = 0.75
 _ASIDE = re.compile(r"\([^)]*\)|\[[^]]*]|\b(?:without|not) [^,]*|, (?:initial|subsequent) encounter.*")
 _GRADE = re.compile(r"\b(type|stage) ([1-5])")
-_NOT_SO = frozenset("Nn0~?" + unmarked(encode(" ".join(word_list("not_so")))))
+_NOT_SO = frozenset("Nn0~?" + listed("not_so"))
 _ITEM_END = re.compile("[,&]")
 # "Allergies: penicillin, aspirin" and "no aspirin, heparin or warfarin" reach past an item's end.
 _RULES_OUT_LIST = re.compile(f"[Nn][^&]*[|]|[{encode('allergy stop')}]:")

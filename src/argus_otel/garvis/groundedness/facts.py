@@ -8,12 +8,11 @@ from argus_otel.cache import lazy
 from argus_otel.garvis import icd10
 from argus_otel.garvis.groundedness import diagnoses, totals
 from argus_otel.garvis.groundedness.flips import places
-from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.placement import Placement
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import JUDGEMENT, Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import encode, unmarked
+from argus_otel.garvis.groundedness.words import encode, listed
 from argus_otel.garvis.groundedness.workings import SMALL, Workings
 
 Verdict = Literal["supported", "partly", "doubtful", "wrong", "left out"]
@@ -25,7 +24,7 @@ _FEW = 12
 _HEDGE = re.compile(r"(?:about|around|approx\S*|roughly|nearly|almost|over|than|under|some|~) ?$")
 _UNIT = re.compile(r" ?(mg|mcg|g|ml|units?|meq|kg|lbs?|cm|mm)\b", re.IGNORECASE)
 _SPAN_WORDS = re.compile("hour|day|week|month|year|old")
-_DOWNWARD = frozenset(unmarked(encode(" ".join(word_list("downward")))))
+_DOWNWARD = frozenset(listed("downward"))
 _LICENSED_CODE = re.compile(r"cpt|hcpcs|procedure.?code")
 _CODE = re.compile(r"[A-Z]\d[\dA-Z](?:\.?[\dA-Z]{1,5})?")
 _LONG_ID = re.compile(r"(?:\D*+\d){3}|(?!ICD|COVID)[A-Z\d_-]{6,}$|[^_]*+_")

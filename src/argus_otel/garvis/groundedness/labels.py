@@ -6,15 +6,14 @@ Texts are coded. A value is `#` and its number, or the month and day of a date.
 import re
 from itertools import islice, pairwise
 
-from argus_otel.garvis.groundedness.lexicon import word_list
-from argus_otel.garvis.groundedness.words import MONTHS, WORD, encode, unmarked
+from argus_otel.garvis.groundedness.words import MONTHS, WORD, encode, listed, unmarked
 
 MAX_PLACES = 50
 """A value that the sources give more often than this may be anything's."""
 MAX_LINES = 100
 
-MEASURES = unmarked(encode(" ".join(word_list("measures"))))
-ROLES = unmarked(encode(" ".join(word_list("roles")))) + MEASURES
+MEASURES = listed("measures")
+ROLES = listed("roles") + MEASURES
 SPANS = encode("minute hour day week month year")
 VISITS = encode("visit session")
 COUNTED = SPANS + VISITS + encode("unit refill")
@@ -64,7 +63,7 @@ def _has_number(role: str, source: str) -> bool:
 
 
 def is_another_lines(value: str, statement: str, source: str) -> bool:
-    """The value's own clause names one line, and the value stands only in lines that they do not name.
+    """The value's own clause names one line, and the value stands only in lines that it does not name.
 
     A line or a row is named by the words before its first number: "Urgent care: $60".
     """

@@ -1,15 +1,15 @@
 """Does a text state anything, or does it only instruct, ask and greet?"""
 
 import re
-from itertools import compress
 
 from msgspec import Struct
 
 from argus_otel.garvis.groundedness.lexicon import word_list
-from argus_otel.garvis.groundedness.words import encode, meanings, wording
+from argus_otel.garvis.groundedness.words import encode, meanings, opening, wording
 
 MAX_ASIDES = 4
 
+_OPENING_CHARS = 200
 _COMMANDS = frozenset(word_list("commands"))
 _MANNER = frozenset(word_list("manner"))
 _WORD = re.compile("[a-z]+")
@@ -113,7 +113,7 @@ def find_material(text: str) -> Material:
             position = frame.end()
             briefing |= has_role and bool(_ROLE.search(frame[0].strip("< >").lower() + ":"))
             continue
-        lowered = piece[0][:200].lower().replace("\u2019", "'")
+        lowered = opening(piece[0], _OPENING_CHARS)
         if _states(piece[0], lowered):
             if not has_role or _FIGURE.search(lowered) or _RECORD.match(lowered) or _PREMISE.search(lowered):
                 return _SURE
@@ -132,8 +132,7 @@ def find_material(text: str) -> Material:
 def stated_in(text: str) -> str:
     """Coded, without its questions and instructions: "Tell me her A1c" does not give one."""
     sentences = [found[0].strip() for found in _SENTENCE.finditer(text)]
-    lowered = [sentence[:200].lower().replace("\u2019", "'") for sentence in sentences]
-    return encode(" . ".join(compress(sentences, map(_states, sentences, lowered))))
+    return encode(" . ".join([one for one in sentences if _states(one, opening(one, _OPENING_CHARS))]))
 
 
 def _frame_at(text: str, start: int) -> re.Match[str] | None:

@@ -3,13 +3,12 @@
 import re
 
 from argus_otel.garvis.groundedness.flips import places
-from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.sources import Evidence
-from argus_otel.garvis.groundedness.words import encode, unmarked, wording
+from argus_otel.garvis.groundedness.words import encode, listed, unmarked, wording
 
 _MAX_WORDS = 4
 _FEW = 3
-_UNSETTLED = frozenset("Nn0~" + unmarked(encode(" ".join(word_list("unsettled")))))
+_UNSETTLED = frozenset("Nn0~" + listed("unsettled"))
 _FILLER = frozenset(encode("level value reading measurement documented known"))
 _EMPTY = (";", encode("N/A"))  # the first is the end of a JSON field
 _ENTRY_END = re.compile("[,&:]")

@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from argus_otel.garvis.groundedness.frequencies import find_frequencies
-from argus_otel.garvis.groundedness.lexicon import word_list
 from argus_otel.garvis.groundedness.regimens import MAX_REGIMENS, Regimen, find_regimens
 from argus_otel.garvis.groundedness.sources import Evidence
 from argus_otel.garvis.groundedness.statements import Statement
 from argus_otel.garvis.groundedness.values import Value
-from argus_otel.garvis.groundedness.words import encode, number_code, unmarked
+from argus_otel.garvis.groundedness.words import encode, listed, number_code
 
-_CUES = set(unmarked(encode(" ".join(word_list("frequency_cues")))))
+_CUES = set(listed("frequency_cues"))
 _DOSES = encode("mg mcg units")
 _COUNT_OR_DRUG = "+" + encode("times x every q ml meq")
 _MAX_VALUES = 200  # a statement's values are gone through once for each of its frequencies

@@ -15,7 +15,7 @@ from argus_otel.garvis.groundedness.remarks import (
     may_remark,
 )
 from argus_otel.garvis.groundedness.values import Value, answer_values
-from argus_otel.garvis.groundedness.words import date_codes, encode, encode_each, number_code
+from argus_otel.garvis.groundedness.words import date_codes, encode, encode_each, number_code, opening
 from argus_otel.garvis.output import NOT_JSON, parse_json
 
 
@@ -77,6 +77,7 @@ class Statement(Struct, gc=False):
         return self.before(value) + self.text[value.start : value.end + 40].lower()
 
 
+_OPENING_CHARS = 300
 _FENCE = re.compile(r"```(?:json)?\s*+([\[{][^`]*+)```")
 _SENTENCE_END = re.compile(
     r"[.!?](?:(?<=[a-z ]{4}.) +"
@@ -187,7 +188,7 @@ def _prose(text: str, field: str = "", topic: int = 0) -> Iterator[Statement]:
         else:
             depth = 0
         for sentence in _sentences(line):
-            lowered = _lowered(sentence)
+            lowered = opening(sentence, _OPENING_CHARS)
             question = sentence.rstrip("\"') ").endswith("?")
             heading = (
                 sentence[-1] == ":" or sentence[0] == "#" or (has_lines and bool(_CAPITALS.fullmatch(line)))
@@ -215,19 +216,15 @@ def _remarks(sentence: str, field: str, topic: int) -> list[Statement]:
     """The sentence's clauses, if one of them is a remark on what the sources lack."""
     clauses = [Statement(clause, field, topic=topic, is_caveat=True) for clause in clauses_of(sentence)]
     for clause in clauses:
-        if may_remark(lowered := _lowered(clause.text)):
+        if may_remark(lowered := opening(clause.text, _OPENING_CHARS)):
             clause.lacking = lacking(lowered)
             clause.worded = not (clause.lacking or gives_no_answer(lowered))
     if all(clause.worded for clause in clauses):
         return []
     for clause in clauses:
-        lowered = _lowered(clause.text)
+        lowered = opening(clause.text, _OPENING_CHARS)
         clause.worded &= not (is_comment(lowered) or _TALK.match(lowered))
     return clauses
-
-
-def _lowered(sentence: str) -> str:
-    return sentence[:300].lower().replace("\u2019", "'")
 
 
 def _sentences(line: str) -> Iterator[str]:

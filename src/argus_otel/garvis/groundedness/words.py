@@ -115,6 +115,16 @@ def unmarked(coded: str) -> str:
     return coded.encode().translate(None, _ASCII).decode()
 
 
+def listed(name: str) -> str:
+    """The words of one of the lexicon's lists, coded and without marks."""
+    return unmarked(encode(" ".join(word_list(name))))
+
+
+def opening(sentence: str, length: int) -> str:
+    """Its first characters, as patterns read them: in lower case, with plain apostrophes."""
+    return sentence[:length].lower().replace("\u2019", "'")
+
+
 def wording(coded: str) -> str:
     """Without marks and numbers."""
     return unmarked(_NUMBER.sub("", coded) if "#" in coded else coded)
