@@ -124,7 +124,7 @@ class GARVISScorer:
         return self._score(
             output,
             asked,
-            Output(got.text, got.tool_calls) if restored else output,
+            output if got == answer else Output(got.text, got.tool_calls),
             () if request.partial else evidence(request.messages, attempt),
             Occasion(hash((operation, frozenset(request.tools))), request, case, run),
             self._demands_of(operation, strict=False),

@@ -45,8 +45,8 @@ def find_caller() -> Caller:
         elif origin == "event loop":  # what started that, such as a web server, did not make the call
             awaiting = awaiting or _awaiting_frames()
         frame = next(awaiting, None) if awaiting else frame.f_back
-    if frame is None and (step := current_step()) and step.caller:
-        return step.caller
+    if frame is None and (step := current_step()) and step.place:
+        return step.place
     code = chosen.f_code
     return Caller(f"{chosen.f_globals.get('__name__')}.{code.co_qualname}", code.co_filename, chosen.f_lineno)
 

@@ -9,7 +9,6 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from argus_otel.cache import Cache
-from argus_otel.phi.declared import outside_names
 from argus_otel.telemetry import background
 
 if TYPE_CHECKING:
@@ -68,7 +67,10 @@ class RecentValues:
         found = older.find(text)
         if not found:
             misses.keep(hash(text), True, _MISS_BYTES)
-        return found and outside_names(text, found, self._tools)
+            return found
+        from argus_otel.phi.declared import outside_names  # not at start-up: it brings the lexicon and `wire`
+
+        return outside_names(text, found, self._tools)
 
     def expire(self) -> None:
         with self._lock:

@@ -54,7 +54,8 @@ class Step:
     run_id: str | None
     scope: Scope
     outer: Step | None
-    caller: Caller | None = None
+    place: Caller | None = None
+    """Where the app's code opened it."""
 
 
 class _WeakSpan:
